@@ -1,0 +1,96 @@
+// Package paths says where miao keeps its files on a machine.
+package paths
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An unrelated agent owns the name "miao" in the XDG folders.
+const folder = "captain-miao"
+
+// Dirs are the folders of one user on one machine.
+type Dirs struct {
+	// State holds what must outlive a reboot. It is named by machine, because
+	// homes are shared over NFS.
+	State string
+	// Sockets is under /tmp, which survives logout and keeps a socket's path
+	// within its 104-byte limit.
+	Sockets string
+}
+
+// Find returns the folders of the current user. It creates nothing.
+func Find() (Dirs, error) {
+	base, err := xdg("XDG_STATE_HOME", ".local/state")
+	if err != nil {
+		return Dirs{}, err
+	}
+	id, err := machineID()
+	if err != nil {
+		return Dirs{}, fmt.Errorf("identify this machine: %w", err)
+	}
+	return At(filepath.Join(base, folder, "machines", digest(id))), nil
+}
+
+// At returns the folders that go with a state folder.
+func At(state string) Dirs {
+	return Dirs{State: state, Sockets: fmt.Sprintf("/tmp/%s-%d/%s", folder, os.Getuid(), digest(state))}
+}
+
+// HubSocket is where clients reach the hub.
+func (d Dirs) HubSocket() string { return filepath.Join(d.Sockets, "hub") }
+
+// HubLock is locked by the running hub, and holds its pid.
+func (d Dirs) HubLock() string { return filepath.Join(d.State, "hub.lock") }
+
+// HubLog is the running hub's log.
+func (d Dirs) HubLog() string { return filepath.Join(d.State, "hub.log") }
+
+// Hosts is the file of saved hosts.
+func (d Dirs) Hosts() string { return filepath.Join(d.State, "hosts.json") }
+
+// Sessions holds a state file and a folder for each session.
+func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
+
+// HolderSocket is where a session's holder listens.
+func (d Dirs) HolderSocket(id string) string { return filepath.Join(d.Sockets, id+".sock") }
+
+// Config returns the path of the user's config file.
+func Config() (string, error) {
+	base, err := xdg("XDG_CONFIG_HOME", ".config")
+	return filepath.Join(base, folder, "config.toml"), err
+}
+
+// Expand replaces a leading ~ with home.
+func Expand(path, home string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return home + path[1:]
+	}
+	return path
+}
+
+// Abbreviate replaces a leading home with ~.
+func Abbreviate(path, home string) string {
+	home = strings.TrimSuffix(home, "/")
+	if rest, ok := strings.CutPrefix(path, home); ok && home != "" && (rest == "" || rest[0] == '/') {
+		return "~" + rest
+	}
+	return path
+}
+
+func xdg(variable, fallback string) (string, error) {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, fallback), err
+}
+
+func digest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:6])
+}

@@ -1,0 +1,61 @@
+// Package proc reads the process table, and marks miao's processes in it by
+// their environment.
+package proc
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// SessionVar marks a session's processes with its id.
+	SessionVar = "CAPTAIN_MIAO_SESSION"
+	// RoleVar marks a hub, link or holder, which no session's kill may enter.
+	RoleVar = "CAPTAIN_MIAO_ROLE"
+)
+
+// The values of RoleVar, beside HolderRole.
+const (
+	HubRole  = "hub"
+	LinkRole = "link"
+)
+
+// HolderRole is the role of a session's holder.
+func HolderRole(session string) string { return "holder:" + session }
+
+// Process is a live process; zombies are not listed.
+type Process struct {
+	PID, Parent int
+}
+
+// HasRole reports whether pid is alive and has the role. A reused pid has not.
+func HasRole(pid int, role string) bool {
+	return pid > 0 && Environ(pid).Get(RoleVar) == role
+}
+
+// Env is an environment, as KEY=VALUE strings.
+type Env []string
+
+// Get returns the value of key, or "".
+func (e Env) Get(key string) string {
+	for _, entry := range slices.Backward(e) {
+		if k, value, _ := strings.Cut(entry, "="); k == key {
+			return value
+		}
+	}
+	return ""
+}
+
+// Without returns a copy of e that lacks the keys.
+func (e Env) Without(keys ...string) Env {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		key, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(keys, key)
+	})
+}
+
+// With returns a copy of e in which key has the value.
+func (e Env) With(key, value string) Env { return append(e.Without(key), key+"="+value) }
+
+// As returns the environment for a process with the role, which belongs to no session.
+func (e Env) As(role string) Env { return e.Without(SessionVar).With(RoleVar, role) }

@@ -1,0 +1,160 @@
+package wire
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+const (
+	// InitialCredit is how many bytes each side of an attach stream may send
+	// before the other renews.
+	InitialCredit = 128 << 10
+	// RenewAfter is how many bytes a side uses up before it renews them.
+	RenewAfter = 16 << 10
+	// MaxInputDelay is how late input may reach the link.
+	MaxInputDelay = 3 * time.Second
+	// GrantLife is how long after the key a pasted image may be fetched.
+	GrantLife = 10 * time.Second
+	// MaxDimension bounds a terminal's columns and rows.
+	MaxDimension = 1000
+	// MaxData is the most that one output or input frame carries.
+	MaxData = MaxPayload - 16
+)
+
+// Size is the size of a terminal.
+type Size struct {
+	Cols int `json:"cols"`
+	Rows int `json:"rows"`
+}
+
+// Usable returns s within the limits, or the size of a detached start if it is unset.
+func (s Size) Usable() Size {
+	if s.Cols <= 0 || s.Rows <= 0 {
+		return Size{120, 40}
+	}
+	return Size{min(s.Cols, MaxDimension), min(s.Rows, MaxDimension)}
+}
+
+// Terminal describes the user's terminal.
+type Terminal struct {
+	// Env holds the variables by which programs recognise it, such as TERM.
+	Env map[string]string `json:"env,omitempty"`
+	// Name is its answer to XTVERSION.
+	Name string `json:"name,omitempty"`
+	// Colors maps "10", "11", "12" and "4;N" to its answers to those OSC queries.
+	Colors     map[string]string `json:"colors,omitempty"`
+	CellWidth  int               `json:"cell_width,omitempty"`
+	CellHeight int               `json:"cell_height,omitempty"`
+}
+
+// Attach is the parameters of KindAttach.
+type Attach struct {
+	// Client names the window for as long as it lives, and Generation counts its connections.
+	Client     string `json:"client"`
+	Generation uint64 `json:"generation"`
+	Size       Size   `json:"size"`
+	// Top is the last top that the window wrote, or nil if it has written nothing.
+	Top      *uint64  `json:"top,omitempty"`
+	ReadOnly bool     `json:"read_only,omitempty"`
+	Steal    bool     `json:"steal,omitempty"`
+	Terminal Terminal `json:"terminal,omitzero"`
+}
+
+// Sync asks to catch up. The window ignores output until the Restore with the same N.
+type Sync struct {
+	N    uint64  `json:"n"`
+	Top  *uint64 `json:"top,omitempty"`
+	Size Size    `json:"size"`
+}
+
+// Restore comes before a blob that draws the session on a terminal whose modes are reset.
+type Restore struct {
+	// N is that of the last Sync, or 0.
+	N uint64 `json:"n"`
+	// Top is nil in a first paint, which is followed by a restore with the history.
+	Top *uint64 `json:"top,omitempty"`
+	// Exited says that the program had ended before the window attached.
+	Exited bool `json:"exited,omitempty"`
+}
+
+// Credit lets the other side send more.
+type Credit struct {
+	Bytes int `json:"bytes"`
+}
+
+// Exit is the last frame of an attach stream whose program ended.
+type Exit struct {
+	Code int `json:"code"`
+}
+
+// Notice is something for the window to tell its user.
+type Notice struct {
+	Message string `json:"message"`
+}
+
+// Paste says that the user pressed the paste key with an image on the clipboard.
+type Paste struct {
+	Grant string `json:"grant"`
+	MIME  string `json:"mime"`
+	Size  int64  `json:"size"`
+	// Key is the key as the terminal sent it, to be typed if the image is not wanted.
+	Key []byte `json:"key"`
+}
+
+// Grant is the payload of TypeFetch and the parameters of KindImage.
+type Grant struct {
+	Grant string `json:"grant"`
+}
+
+// InputFlags describe the bytes of an input frame.
+type InputFlags byte
+
+// The input flags.
+const (
+	// InputTyped marks a key press, paste, click or wheel.
+	InputTyped InputFlags = 1 << iota
+	// InputFocused marks a report that the window gained focus.
+	InputFocused
+	// InputInPaste says that the frame ends inside a bracketed paste.
+	InputInPaste
+)
+
+var noStamp [stampSize]byte
+
+// WriteInput sends at most MaxData bytes of input.
+func (c *Conn) WriteInput(flags InputFlags, data []byte) error {
+	return c.Write(TypeInput, noStamp[:], []byte{byte(flags)}, data)
+}
+
+// Input takes an input frame apart.
+func (f Frame) Input() (InputFlags, []byte, error) {
+	if len(f.Payload) <= stampSize {
+		return 0, nil, Errorf(CodeMalformed, "an input frame has no flags")
+	}
+	return InputFlags(f.Payload[stampSize]), f.Payload[stampSize+1:], nil
+}
+
+// WritePaste sends a paste frame.
+func (c *Conn) WritePaste(p Paste) error { return c.Write(TypePaste, noStamp[:], JSON(p)) }
+
+// Paste takes a paste frame apart.
+func (f Frame) Paste() (Paste, error) {
+	var p Paste
+	err := Frame{f.Type, f.Payload[stampSize:]}.Decode(&p)
+	return p, err
+}
+
+// AppendOutput adds to dst one output frame of at most MaxData bytes.
+func AppendOutput(dst []byte, top uint64, data []byte) []byte {
+	var header [8]byte
+	binary.BigEndian.PutUint64(header[:], top)
+	return Append(dst, TypeOutput, header[:], data)
+}
+
+// Output takes an output frame apart.
+func (f Frame) Output() (top uint64, data []byte, err error) {
+	if len(f.Payload) < 8 {
+		return 0, nil, Errorf(CodeMalformed, "an output frame has no top")
+	}
+	return binary.BigEndian.Uint64(f.Payload), f.Payload[8:], nil
+}

@@ -1,0 +1,76 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+
+	"miao/internal/plain"
+)
+
+// Code is the part of an error that programs act on. An unknown code means CodeFailed.
+type Code string
+
+// The codes of an Error.
+const (
+	CodeFailed      Code = "failed"
+	CodeMalformed   Code = "malformed"
+	CodeTooLarge    Code = "too_large"
+	CodeUnsupported Code = "unsupported"
+	CodeInvalid     Code = "invalid"
+	CodeNotFound    Code = "not_found"
+	CodeDenied      Code = "denied"
+	CodeOffline     Code = "offline"
+	CodeLost        Code = "lost"
+	CodeStale       Code = "stale"
+	CodeDisplaced   Code = "displaced"
+)
+
+const maxMessage = 2 << 10
+
+// Error refuses or ends a stream.
+type Error struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns an *Error.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{code, fmt.Sprintf(format, args...)}
+}
+
+// CodeOf returns the code in err, or "" if no peer gave one, as when a link died.
+func CodeOf(err error) Code {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+// AppendError adds to dst the frame that reports err.
+func AppendError(dst []byte, err error) []byte {
+	e := Error{CodeOf(err), plain.Clip(err.Error(), maxMessage)}
+	if e.Code == "" {
+		e.Code = CodeFailed
+	}
+	return Append(dst, TypeError, JSON(e))
+}
+
+// Fail tells the peer why the stream ends, if it still listens, and closes it.
+func (c *Conn) Fail(err error) {
+	_ = c.WriteRun(AppendError(nil, err))
+	c.Close()
+}
+
+func decodeError(f Frame) error {
+	var e Error
+	if err := f.Decode(&e); err != nil {
+		return err
+	}
+	if e.Code == "" {
+		e.Code = CodeFailed
+	}
+	e.Message = plain.Line(plain.Clip(e.Message, maxMessage))
+	return &e
+}

@@ -1,0 +1,96 @@
+package wire
+
+// Kind says what a stream is for. Every kind that a peer serves is also one of its features.
+type Kind string
+
+// The kinds of stream. docs/protocol.md says who serves each.
+const (
+	KindControl Kind = "control"
+	KindRows    Kind = "rows"
+	KindAttach  Kind = "attach"
+	KindImage   Kind = "image"
+	KindScreen  Kind = "screen"
+
+	KindStart   Kind = "start"
+	KindSend    Kind = "send"
+	KindRename  Kind = "rename"
+	KindKill    Kind = "kill"
+	KindDismiss Kind = "dismiss"
+	KindHook    Kind = "hook"
+
+	KindHostAdd    Kind = "host.add"
+	KindHostSet    Kind = "host.set"
+	KindHostRemove Kind = "host.remove"
+	KindHubStatus  Kind = "hub.status"
+	KindHubStop    Kind = "hub.stop"
+)
+
+// FeatureReadOnly is the holder's promise to honour Attach.ReadOnly.
+const FeatureReadOnly = "attach.read-only"
+
+// Limits on what a request may ask for.
+const (
+	MaxName       = 200
+	MaxText       = 1 << 20
+	MaxScrollback = 100_000
+)
+
+// None is the parameters or result of a request that has none.
+type None struct{}
+
+// Progress reports on a request that is still running.
+type Progress struct {
+	Step  string `json:"step"`
+	Done  int64  `json:"done,omitempty"`
+	Total int64  `json:"total,omitempty"`
+}
+
+// Start asks a link for a new session. Asking again with the same ID starts nothing.
+type Start struct {
+	ID   string `json:"id"`
+	Name string `json:"name,omitempty"`
+	// Agent is an agent's id, or empty to run Args as a command.
+	Agent  string   `json:"agent,omitempty"`
+	Args   []string `json:"args,omitempty"`
+	Prompt string   `json:"prompt,omitempty"`
+	Dir    string   `json:"dir,omitempty"`
+	// Env replaces the environment of a login on the host.
+	Env        []string `json:"env,omitempty"`
+	Size       Size     `json:"size,omitzero"`
+	Scrollback *int     `json:"scrollback,omitempty"`
+	Terminal   Terminal `json:"terminal,omitzero"`
+}
+
+// Send asks a holder to type.
+type Send struct {
+	Text  string `json:"text"`
+	Enter bool   `json:"enter"`
+	// Force types even while a dialog is up.
+	Force bool `json:"force,omitempty"`
+}
+
+// Rename asks a holder to change its session's name.
+type Rename struct {
+	Name string `json:"name"`
+}
+
+// Changed is the result of a request that may change a row.
+type Changed struct {
+	// Rev is the first Holder.Rev that shows the change.
+	Rev uint64 `json:"rev"`
+}
+
+// Peek is the parameters of KindScreen.
+type Peek struct {
+	History int  `json:"history,omitempty"`
+	ANSI    bool `json:"ansi,omitempty"`
+	// Follow sends the screen again whenever it has changed and the last one was acknowledged.
+	Follow bool `json:"follow,omitempty"`
+}
+
+// Screen is a session's screen, a string for each row.
+type Screen struct {
+	Size
+	History []string `json:"history,omitempty"`
+	Lines   []string `json:"lines"`
+}

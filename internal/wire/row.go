@@ -1,0 +1,123 @@
+package wire
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Limits on what one host may report.
+const (
+	MaxRow  = 32 << 10
+	MaxRows = 4096
+)
+
+// Status is what a session is doing.
+type Status string
+
+// The statuses, most urgent first.
+const (
+	StatusApproval   Status = "approval"
+	StatusDecision   Status = "decision"
+	StatusReview     Status = "review"
+	StatusError      Status = "error"
+	StatusLost       Status = "lost"
+	StatusDone       Status = "done"
+	StatusStarting   Status = "starting"
+	StatusWorking    Status = "working"
+	StatusCompacting Status = "compacting"
+	StatusTask       Status = "task"
+	StatusServer     Status = "server"
+	StatusIdle       Status = "idle"
+	StatusExited     Status = "exited"
+)
+
+// Statuses lists every status, most urgent first.
+var Statuses = []Status{
+	StatusApproval, StatusDecision, StatusReview, StatusError, StatusLost, StatusDone,
+	StatusStarting, StatusWorking, StatusCompacting, StatusTask,
+	StatusServer, StatusIdle, StatusExited,
+}
+
+// Rank orders statuses by urgency. An unknown one comes first, so that a wait
+// of a kind newer than this build is not overlooked.
+func (s Status) Rank() int { return slices.Index(Statuses, s) }
+
+// NeedsYou reports whether the session waits for the user.
+func (s Status) NeedsYou() bool { return s.Rank() <= StatusDone.Rank() }
+
+// Busy reports whether the session is at work.
+func (s Status) Busy() bool { return !s.NeedsYou() && s.Rank() <= StatusTask.Rank() }
+
+// Asking reports whether a dialog is up, which a key would answer.
+func (s Status) Asking() bool { return s == StatusApproval || s == StatusDecision }
+
+// Row describes one session. Its holder writes all but Host and Offline.
+type Row struct {
+	ID             string    `json:"id"`
+	Name           string    `json:"name,omitempty"`
+	Host           string    `json:"host,omitempty"`
+	Offline        bool      `json:"offline"`
+	Agent          string    `json:"agent,omitempty"`
+	Status         Status    `json:"status"`
+	StatusSince    time.Time `json:"status_since,omitzero"`
+	WaitID         string    `json:"wait_id,omitempty"`
+	Dir            string    `json:"dir,omitempty"`
+	Branch         string    `json:"branch,omitempty"`
+	Command        string    `json:"command,omitempty"`
+	Model          string    `json:"model,omitempty"`
+	ContextTokens  int       `json:"context_tokens,omitempty"`
+	Title          string    `json:"title,omitempty"`
+	LastPrompt     string    `json:"last_prompt,omitempty"`
+	ConversationID string    `json:"conversation_id,omitempty"`
+	PID            int       `json:"pid,omitempty"`
+	Clients        int       `json:"clients"`
+	ExitCode       *int      `json:"exit_code,omitempty"`
+	Tool           string    `json:"tool,omitempty"`
+	Subagents      int       `json:"subagents,omitempty"`
+	HasJob         bool      `json:"has_job,omitempty"`
+	Request        Question  `json:"request,omitzero"`
+	Holder         Holder    `json:"holder,omitzero"`
+}
+
+// Question is what an agent is waiting to be told.
+type Question struct {
+	ID      string `json:"id"`
+	Tool    string `json:"tool,omitempty"`
+	Summary string `json:"summary,omitempty"`
+}
+
+// Holder describes the process that holds a session.
+type Holder struct {
+	Version  string   `json:"version"`
+	Features []string `json:"features,omitempty"`
+	// Rev grows with each change to the row.
+	Rev uint64 `json:"rev"`
+}
+
+// HostRow is a row as the hub sends it: the host's own bytes, and beside them
+// what only the hub may say.
+type HostRow struct {
+	Host    string          `json:"host"`
+	Offline bool            `json:"offline"`
+	Row     json.RawMessage `json:"row"`
+}
+
+// Ref names a session, and on the hub's row stream its host.
+type Ref struct {
+	Host string `json:"host,omitempty"`
+	ID   string `json:"id"`
+}
+
+// Ref names the row's session.
+func (r Row) Ref() Ref { return Ref{r.Host, r.ID} }
+
+// ValidID reports whether id matches [a-z0-9]{6,32}, and so is safe in a path.
+func ValidID(id string) bool {
+	return len(id) >= 6 && len(id) <= 32 && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+}
+
+// NewID returns a random session id.
+func NewID() string { return strings.ToLower(rand.Text()[:8]) }
