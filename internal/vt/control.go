@@ -1,0 +1,265 @@
+package vt
+
+func (m *Model) control(b byte) {
+	c := &m.cursor
+	switch b {
+	case '\b':
+		m.moveTo(c.x-1, c.y)
+	case '\t':
+		m.tabForward(1)
+	case '\n', '\v', '\f':
+		m.lineFeed(c.pen.erased())
+		if m.modes.has(newlineMode) {
+			c.x = 0
+		}
+	case '\r':
+		c.x, c.pending = 0, false
+	case shiftOut, shiftIn:
+		c.shifted = b == shiftOut
+	}
+}
+
+func (m *Model) escape(intermediate, final byte) {
+	switch intermediate {
+	case 0:
+		m.plainEscape(final)
+	case '(':
+		m.cursor.g0 = charsetFor(final)
+	case ')':
+		m.cursor.g1 = charsetFor(final)
+	case '#':
+		if final == '8' {
+			m.alignmentTest()
+		}
+	}
+}
+
+func (m *Model) plainEscape(final byte) {
+	switch final {
+	case '7':
+		m.saveCursor()
+	case '8':
+		m.restoreCursor()
+	case 'D':
+		m.lineFeed(m.cursor.pen.erased())
+	case 'E':
+		m.lineFeed(m.cursor.pen.erased())
+		m.cursor.x = 0
+	case 'H':
+		m.tabs.set(m.cursor.x, true)
+	case 'M':
+		m.reverseIndex()
+	case '=':
+		m.modes |= keypad
+	case '>':
+		m.modes &^= keypad
+	case 'c':
+		m.reset()
+	}
+}
+
+func (m *Model) alignmentTest() {
+	m.eraseRows(0, m.rows, cell{glyph: 'E'})
+	m.top, m.bottom = 0, m.rows-1
+	m.moveTo(0, 0)
+}
+
+func (m *Model) csi(s *sequence) {
+	if !s.isStandard() {
+		m.extendedCSI(s)
+		return
+	}
+	c, n := &m.cursor, s.count(0)
+	switch s.final {
+	case 'm':
+		c.pen.applySGR(s)
+	case 'A':
+		m.moveRows(c.x, -n)
+	case 'B', 'e':
+		m.moveRows(c.x, n)
+	case 'C', 'a':
+		m.moveTo(c.x+n, c.y)
+	case 'D':
+		m.moveTo(c.x-n, c.y)
+	case 'E':
+		m.moveRows(0, n)
+	case 'F':
+		m.moveRows(0, -n)
+	case 'G', '`':
+		m.moveTo(n-1, c.y)
+	case 'H', 'f':
+		m.moveTo(s.count(1)-1, m.homeRow()+n-1)
+	case 'd':
+		m.moveTo(c.x, m.homeRow()+n-1)
+	case 'I':
+		m.tabForward(n)
+	case 'Z':
+		m.tabBack(n)
+	case 'g':
+		m.clearTabs(s.param(0))
+	case 'b':
+		m.repeat(n)
+	case 'h', 'l':
+		m.setModes(s)
+	case 'r':
+		m.setRegion(n, s.param(1))
+	case 's':
+		if s.n == 0 {
+			m.saveCursor()
+		}
+	case 'u':
+		if s.n == 0 {
+			m.restoreCursor()
+		}
+	case 't':
+		m.windowOperation(s)
+	case 'c', 'n':
+		m.query(s)
+	default:
+		m.edit(s)
+	}
+}
+
+// edit carries out the sequences that erase, insert, delete and scroll.
+func (m *Model) edit(s *sequence) {
+	c, n, blank := &m.cursor, s.count(0), m.cursor.pen.erased()
+	switch s.final {
+	case 'J':
+		m.eraseInDisplay(s.param(0), blank)
+	case 'K':
+		m.eraseInLine(s.param(0), blank)
+	case 'X':
+		m.row().erase(c.x, min(c.x+n, m.cols), m.cols, blank)
+		c.pending = false
+	case '@':
+		m.row().insert(c.x, n, m.cols, blank)
+		c.pending = false
+	case 'P':
+		m.row().remove(c.x, n, m.cols, blank)
+		c.pending = false
+	case 'L', 'M':
+		if c.y < m.top || c.y > m.bottom {
+			return
+		}
+		if s.final == 'L' {
+			m.insertRows(c.y, n, blank)
+		} else {
+			m.removeRows(c.y, n, blank)
+		}
+		m.moveTo(0, c.y)
+	case 'S':
+		m.scrollUp(n, blank)
+	case 'T':
+		if s.n <= 1 {
+			m.insertRows(m.top, n, blank)
+		}
+	}
+}
+
+func (m *Model) extendedCSI(s *sequence) {
+	switch string(s.name(new([3]byte))) {
+	case "?h", "?l":
+		m.setModes(s)
+	case "?J", "?K":
+		m.edit(s)
+	case "?W":
+		if s.param(0) == 5 {
+			m.tabs = tabStops{}
+		}
+	case ">u", "<u", "=u":
+		m.screen.keys.apply(s)
+	case ">m", ">n":
+		if level, ok := otherKeysLevel(s); ok {
+			m.otherKeys = level
+		}
+	case " q":
+		if shape := s.param(0); shape <= maxCursorShape {
+			m.cursorShape = shape
+		}
+	case "!p":
+		m.softReset()
+	default:
+		m.query(s)
+	}
+}
+
+func (m *Model) eraseInLine(which int, blank cell) {
+	r, c := m.row(), &m.cursor
+	switch which {
+	case 0:
+		// A full row followed by an erase keeps its last character, as in tmux and kitty.
+		if !c.pending {
+			r.erase(c.x, m.cols, m.cols, blank)
+			r.wrapped = false
+		}
+	case 1:
+		r.erase(0, c.x+1, m.cols, blank)
+	case 2:
+		r.reset(m.cols, blank)
+	}
+}
+
+func (m *Model) eraseInDisplay(which int, blank cell) {
+	switch which {
+	case 0:
+		m.eraseInLine(0, blank)
+		m.eraseRows(m.cursor.y+1, m.rows, blank)
+	case 1:
+		m.eraseRows(0, m.cursor.y, blank)
+		m.eraseInLine(1, blank)
+	case 2:
+		m.eraseRows(0, m.rows, blank)
+		if !m.AltScreen() {
+			m.history.endLine()
+		}
+	case 3:
+		m.history.clear()
+	}
+}
+
+// setRegion takes margins counted from 1, where a bottom of 0 is the last row.
+func (m *Model) setRegion(top, bottom int) {
+	if bottom == 0 || bottom > m.rows {
+		bottom = m.rows
+	}
+	if top < bottom || top == 1 && m.rows == 1 {
+		m.top, m.bottom = top-1, bottom-1
+		m.moveTo(0, 0)
+	}
+}
+
+func (m *Model) setModes(s *sequence) {
+	private, on := s.prefix == '?', s.final == 'h'
+	for i := range s.n {
+		switch number := s.param(i); {
+		case m.modes.set(private, number, on) || !private:
+		case number == modeOrigin:
+			m.cursor.origin = on
+			m.moveTo(0, 0)
+		case isAltMode(number):
+			m.switchScreen(number, on)
+		case number == modeSaveCursor && on:
+			m.saveCursor()
+		case number == modeSaveCursor:
+			m.restoreCursor()
+		}
+	}
+}
+
+func (m *Model) softReset() {
+	m.modes &^= softResetModes
+	m.top, m.bottom = 0, m.rows-1
+	m.cursor = cursor{x: m.cursor.x, y: m.cursor.y, pending: m.cursor.pending}
+	m.screen.saved = cursor{}
+}
+
+func (m *Model) windowOperation(s *sequence) {
+	switch depth := len(m.titles); {
+	case pushesTitle(s) && depth < maxTitleDepth:
+		m.titles = append(m.titles, m.title)
+	case popsTitle(s) && depth > 0:
+		m.title, m.titles = m.titles[depth-1], m.titles[:depth-1]
+	default:
+		m.query(s)
+	}
+}
