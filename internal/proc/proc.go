@@ -10,6 +10,10 @@ import (
 const (
 	// SessionVar marks a session's processes with its id.
 	SessionVar = "CAPTAIN_MIAO_SESSION"
+	// ServerVar and StateVar tell a session's hooks which binary to run and
+	// where to find the holder.
+	ServerVar = "CAPTAIN_MIAO_SERVER"
+	StateVar  = "CAPTAIN_MIAO_STATE"
 	// RoleVar marks a hub, link or holder, which no session's kill may enter.
 	RoleVar = "CAPTAIN_MIAO_ROLE"
 )
@@ -25,7 +29,9 @@ func HolderRole(session string) string { return "holder:" + session }
 
 // Process is a live process; zombies are not listed.
 type Process struct {
-	PID, Parent int
+	PID, Parent, Group int
+	// Name is the name of its executable, cut to about 15 bytes.
+	Name string
 }
 
 // HasRole reports whether pid is alive and has the role. A reused pid has not.

@@ -18,7 +18,10 @@ func List() ([]Process, error) {
 	var all []Process
 	for _, info := range infos {
 		if info.Proc.P_stat != zombie {
-			all = append(all, Process{int(info.Proc.P_pid), int(info.Eproc.Ppid)})
+			all = append(all, Process{
+				int(info.Proc.P_pid), int(info.Eproc.Ppid), int(info.Eproc.Pgid),
+				unix.ByteSliceToString(info.Proc.P_comm[:]),
+			})
 		}
 	}
 	return all, nil

@@ -24,12 +24,14 @@ func List() ([]Process, error) {
 		}
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		// The fields follow the command's name, which may hold anything.
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) < 2 || fields[0][0] == 'Z' {
+		nameEnd := bytes.LastIndexByte(stat, ')')
+		fields := bytes.Fields(stat[nameEnd+1:])
+		if len(fields) < 3 || fields[0][0] == 'Z' {
 			continue
 		}
 		parent, _ := strconv.Atoi(string(fields[1]))
-		all = append(all, Process{pid, parent})
+		group, _ := strconv.Atoi(string(fields[2]))
+		all = append(all, Process{pid, parent, group, string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd])})
 	}
 	return all, nil
 }

@@ -35,9 +35,12 @@ func (s Size) Usable() Size {
 	return Size{min(s.Cols, MaxDimension), min(s.Rows, MaxDimension)}
 }
 
+// TerminalVars are the variables by which programs recognise a terminal.
+var TerminalVars = []string{"TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "LC_TERMINAL", "LC_TERMINAL_VERSION"}
+
 // Terminal describes the user's terminal.
 type Terminal struct {
-	// Env holds the variables by which programs recognise it, such as TERM.
+	// Env holds its TerminalVars.
 	Env map[string]string `json:"env,omitempty"`
 	// Name is its answer to XTVERSION.
 	Name string `json:"name,omitempty"`

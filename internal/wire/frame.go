@@ -46,6 +46,7 @@ const (
 	TypeFetch   Type = 0x24
 	TypeExit    Type = 0x25
 	TypeNotice  Type = 0x26
+	TypeProfile Type = 0x27
 
 	TypeInput Type = 0x40
 	TypePaste Type = 0x41

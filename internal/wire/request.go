@@ -1,5 +1,11 @@
 package wire
 
+import (
+	"unicode/utf8"
+
+	"miao/internal/plain"
+)
+
 // Kind says what a stream is for. Every kind that a peer serves is also one of its features.
 type Kind string
 
@@ -35,6 +41,17 @@ const (
 	MaxScrollback = 100_000
 )
 
+// CheckName says why a session cannot have the name. An empty one means none.
+func CheckName(name string) error {
+	if utf8.RuneCountInString(name) > MaxName {
+		return Errorf(CodeTooLarge, "a name may have at most %d characters", MaxName)
+	}
+	if plain.Line(name) != name {
+		return Errorf(CodeInvalid, "a name must be one line of text with no control characters")
+	}
+	return nil
+}
+
 // None is the parameters or result of a request that has none.
 type None struct{}
 
@@ -59,6 +76,8 @@ type Start struct {
 	Size       Size     `json:"size,omitzero"`
 	Scrollback *int     `json:"scrollback,omitempty"`
 	Terminal   Terminal `json:"terminal,omitzero"`
+	// AwaitWindow holds the first output back, briefly, for a window that is about to attach.
+	AwaitWindow bool `json:"await_window,omitempty"`
 }
 
 // Send asks a holder to type.

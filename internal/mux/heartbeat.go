@@ -1,0 +1,137 @@
+package mux
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"miao/internal/wire"
+)
+
+// abandonAfter is how long a link stays without a byte from its hub. When the
+// network goes silent, sshd never tells it.
+const abandonAfter = time.Minute
+
+// Clock is a link's clock. It is monotonic, so setting the time makes no input stale.
+type Clock struct{ start time.Time }
+
+// NewClock starts a clock.
+func NewClock() Clock { return Clock{time.Now().Add(-time.Millisecond)} }
+
+// Since returns how long ago the clock read stamp.
+func (c Clock) Since(stamp uint64) time.Duration {
+	return time.Since(c.start) - time.Duration(stamp)*time.Millisecond
+}
+
+// AnswerPings is the link's wire.Handler for the control stream.
+func (c Clock) AnswerPings(conn *wire.Conn, _ wire.Open) error {
+	for {
+		var beat wire.Beat
+		f, err := conn.Expect(wire.TypePing)
+		if err == nil {
+			err = f.Decode(&beat)
+		}
+		if err == nil {
+			beat.Clock = uint64(c.Since(0).Milliseconds())
+			err = conn.WriteJSON(wire.TypePong, beat)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// CloseWhenSilent closes the session once ctx ends or the hub has long been silent.
+func (s *Session) CloseWhenSilent(ctx context.Context) {
+	defer s.Close()
+	const checks = 4
+	ticker := time.NewTicker(abandonAfter / checks)
+	defer ticker.Stop()
+	for received, silent := s.Received(), 0; silent < checks; silent++ {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if now := s.Received(); now != received {
+			received, silent = now, -1
+		}
+	}
+}
+
+// Heartbeat is the hub's end of the control stream. It measures the round trip
+// and follows the link's clock.
+type Heartbeat struct {
+	conn  *wire.Conn
+	epoch time.Time
+	due   chan struct{}
+
+	mu      sync.Mutex
+	clock   uint64
+	clockAt time.Time
+}
+
+// NewHeartbeat takes a control stream whose open frame has been sent.
+func NewHeartbeat(conn *wire.Conn) *Heartbeat {
+	return &Heartbeat{conn: conn, epoch: time.Now(), due: make(chan struct{}, 1)}
+}
+
+// Ping asks for a pong. It never blocks, even on a dead network.
+func (h *Heartbeat) Ping() {
+	select {
+	case h.due <- struct{}{}:
+	default:
+	}
+}
+
+// SendPings writes the pings that are asked for, until stop is closed.
+func (h *Heartbeat) SendPings(stop <-chan struct{}) {
+	for {
+		select {
+		case <-stop:
+			return
+		case <-h.due:
+		}
+		if h.conn.WriteJSON(wire.TypePing, wire.Beat{Sent: int64(time.Since(h.epoch))}) != nil {
+			return
+		}
+	}
+}
+
+// ReadPong waits for the next pong, and returns its round trip.
+func (h *Heartbeat) ReadPong() (time.Duration, error) {
+	var beat wire.Beat
+	f, err := h.conn.Expect(wire.TypePong)
+	if err == nil {
+		err = f.Decode(&beat)
+	}
+	if err != nil {
+		return 0, err
+	}
+	now := time.Now()
+	rtt := max(now.Sub(h.epoch)-time.Duration(beat.Sent), 0)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// A pong that was held up would set the estimate back, and make fresh input look stale.
+	if h.clock == 0 || rtt < time.Second || beat.Clock > h.estimateLocked(now) {
+		h.clock, h.clockAt = beat.Clock, now
+	}
+	return rtt, nil
+}
+
+// Stamp estimates the link's clock.
+func (h *Heartbeat) Stamp() uint64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.estimateLocked(time.Now())
+}
+
+func (h *Heartbeat) estimateLocked(now time.Time) uint64 {
+	return h.clock + uint64(Elapsed(h.clockAt, now).Milliseconds())
+}
+
+// Elapsed is the time between two readings, counting sleep, during which the
+// monotonic clock may stop.
+func Elapsed(from, to time.Time) time.Duration {
+	return max(to.Sub(from), to.Round(0).Sub(from.Round(0)))
+}

@@ -1,0 +1,201 @@
+package pool
+
+import (
+	"slices"
+	"sync"
+
+	"miao/internal/wire"
+)
+
+// maxWindows bounds the memory that attachments can take.
+const maxWindows = 64
+
+// Attach serves an attach stream until either side ends it.
+func (s *Session) Attach(conn *wire.Conn, open wire.Open) error {
+	var params wire.Attach
+	if err := open.DecodeParams(&params); err != nil {
+		return err
+	}
+	w, err := s.join(params)
+	if err != nil {
+		return err
+	}
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		_ = w.outbox.run(conn)
+		conn.Close()
+	})
+	err = s.listen(conn, w)
+	s.mu.Lock()
+	s.leaveLocked(w)
+	s.electLocked()
+	s.mu.Unlock()
+	w.outbox.fail(err)
+	writer.Wait()
+	return nil
+}
+
+func (s *Session) join(params wire.Attach) (*window, error) {
+	w := &window{
+		client: params.Client, generation: params.Generation, readOnly: params.ReadOnly,
+		size: params.Size.Usable(), terminal: params.Terminal, outbox: newOutbox(),
+		credit: wire.InitialCredit, behind: true,
+	}
+	w.startFrom(params.Top)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.exited {
+		w.late = w.blank
+		s.sendExitLocked(w)
+		return w, nil
+	}
+	if err := s.displaceLocked(w, params.Steal); err != nil {
+		return nil, err
+	}
+	s.windows = append(s.windows, w)
+	s.events.Windows(len(s.windows))
+	if w.blank && !w.readOnly {
+		s.events.Seen()
+	}
+	s.electLocked()
+	s.catchUpLocked(w)
+	return w, nil
+}
+
+// displaceLocked ends the attachments that the new one replaces.
+func (s *Session) displaceLocked(w *window, steal bool) error {
+	for _, other := range slices.Clone(s.windows) {
+		same := w.client != "" && other.client == w.client
+		if same && other.generation >= w.generation {
+			return wire.Errorf(wire.CodeStale, "this window has already reconnected")
+		}
+		if same || steal {
+			s.leaveLocked(other)
+			other.outbox.fail(wire.Errorf(wire.CodeDisplaced, "another window took the session"))
+		}
+	}
+	if len(s.windows) >= maxWindows {
+		return wire.Errorf(wire.CodeDenied, "the session already has %d windows; close one, or attach with --steal", maxWindows)
+	}
+	return nil
+}
+
+func (s *Session) leaveLocked(w *window) {
+	i := slices.Index(s.windows, w)
+	if i < 0 {
+		return
+	}
+	s.windows = slices.Delete(s.windows, i, i+1)
+	s.events.Windows(len(s.windows))
+	if w.repaint != nil {
+		w.repaint.Stop()
+	}
+	if w.fetch != nil {
+		w.fetch.expiry.Stop()
+		w.fetch = nil
+	}
+	if w.inPaste {
+		s.keyboard.press([]byte(pasteEnd), nil)
+	}
+	if s.leader == w {
+		s.leader = nil
+	}
+}
+
+// electLocked fills a vacancy with the writable window that was active last.
+func (s *Session) electLocked() {
+	for _, w := range slices.Backward(s.windows) {
+		if s.leader == nil && !w.readOnly {
+			s.leadLocked(w)
+		}
+	}
+	nudge(s.mayRead)
+}
+
+func (s *Session) leadLocked(w *window) {
+	if s.leader == w || s.exited {
+		return
+	}
+	s.leader = w
+	s.windows = append(slices.DeleteFunc(s.windows, func(other *window) bool { return other == w }), w)
+	s.useProfileLocked(w.terminal)
+	s.fitLeaderLocked()
+	s.catchUpAllLocked()
+	nudge(s.mayRead)
+}
+
+// fitLeaderLocked gives the session the leader's size, and reports whether that changed it.
+func (s *Session) fitLeaderLocked() bool {
+	size := s.leader.size
+	if size == s.sizeLocked() {
+		return false
+	}
+	s.model.Resize(size.Cols, size.Rows)
+	s.pty.resize(size, s.spec.Terminal)
+	s.screenChangedLocked()
+	for _, w := range s.windows {
+		w.behind = true
+	}
+	return true
+}
+
+func (s *Session) listen(conn *wire.Conn, w *window) error {
+	for {
+		f, err := conn.Read()
+		if err != nil {
+			return err
+		}
+		// This reads the process table, which is too slow to do under the lock.
+		keyIsTaken := f.Type == wire.TypePaste && !s.spec.TakesImages(s.front())
+		s.mu.Lock()
+		if slices.Contains(s.windows, w) && !s.exited {
+			err = s.handleLocked(w, f, keyIsTaken)
+		}
+		s.mu.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Session) handleLocked(w *window, f wire.Frame, keyIsTaken bool) error {
+	switch f.Type {
+	case wire.TypeInput:
+		flags, data, err := f.Input()
+		if err != nil {
+			return err
+		}
+		return s.inputLocked(w, flags, data)
+	case wire.TypePaste:
+		paste, err := f.Paste()
+		if err != nil {
+			return err
+		}
+		return s.pasteLocked(w, paste, keyIsTaken)
+	case wire.TypeCredit:
+		var credit wire.Credit
+		if err := f.Decode(&credit); err != nil {
+			return err
+		}
+		w.credit = min(w.credit+min(max(credit.Bytes, 0), wire.MaxRestore), wire.InitialCredit)
+		s.catchUpLocked(w)
+	case wire.TypeSync:
+		var sync wire.Sync
+		if err := f.Decode(&sync); err != nil {
+			return err
+		}
+		s.syncLocked(w, sync)
+	case wire.TypeProfile:
+		var terminal wire.Terminal
+		if err := f.Decode(&terminal); err != nil {
+			return err
+		}
+		if w.terminal = terminal; w == s.leader {
+			s.useProfileLocked(terminal)
+		}
+	}
+	if w == s.leader {
+		nudge(s.mayRead)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package pool
+
+import (
+	"time"
+
+	"miao/internal/vt"
+	"miao/internal/wire"
+)
+
+// window is one attachment. The session's lock guards all but outbox.
+type window struct {
+	client     string
+	generation uint64
+	readOnly   bool
+	late       bool // it came after the program had ended
+	size       wire.Size
+	terminal   wire.Terminal
+	outbox     *outbox
+
+	credit  int
+	top     uint64 // of the last thing it was sent
+	syncs   uint64
+	blank   bool     // it has drawn nothing, so it has no top
+	behind  bool     // it gets no output until it has been restored
+	skipped bool     // it ran out of patience as the leader
+	crop    *vt.Crop // set while its size is not the session's
+	repaint *time.Timer
+
+	inputOwed    int // received, and not yet renewed
+	inputWritten int // the part of inputOwed that reached the pty
+	inPaste      bool
+	fetch        *fetch
+}
+
+func (w *window) startFrom(top *uint64) {
+	w.blank = top == nil
+	if top != nil {
+		w.top = *top
+	}
+}
+
+// stalls reports whether the program must wait for this window, if it leads.
+func (w *window) stalls() bool { return !w.skipped && (w.behind || w.credit <= 0) }
+
+func (w *window) sendOutput(top uint64, data []byte) {
+	w.credit -= len(data)
+	// Only one long string, which starts the data and scrolls nothing, can be over a frame.
+	for len(data) > wire.MaxData {
+		part := min(len(data)-readSize, wire.MaxData)
+		w.outbox.sendOutput(w.top, data[:part])
+		data = data[part:]
+	}
+	if len(data) > 0 {
+		w.outbox.sendOutput(top, data)
+	}
+	w.top = top
+}
+
+func (w *window) sendRestore(header wire.Restore, drawing [][]byte) {
+	w.credit -= length(drawing)
+	w.outbox.sendWithBlob(wire.TypeRestore, header, drawing)
+}

@@ -1,0 +1,141 @@
+// Package holder is the process that holds one session: it puts a row, a state
+// file and a socket around a pool.Session.
+package holder
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"sync"
+	"syscall"
+	"time"
+
+	"miao/internal/paths"
+	"miao/internal/proc"
+	"miao/internal/sock"
+	"miao/internal/wire"
+	"miao/pool"
+	"miao/server/agent"
+	"miao/server/state"
+)
+
+const (
+	defaultScrollback = 10_000
+	// farewell is how long windows get to take the last output once the session is over.
+	farewell = 2 * time.Second
+	// gcPercent keeps the heap close to the history, which is most of it.
+	gcPercent = 25
+)
+
+type holder struct {
+	spec     spec
+	store    state.Store
+	adapter  *agent.Adapter // nil for a shell or a command
+	session  *pool.Session
+	row      *row
+	service  wire.Service
+	recorder recorder
+
+	typing sync.Mutex // keeps one send's text and Enter together
+	stop   context.CancelFunc
+}
+
+// Run is `miao-server hold`. It reads what Spawn wrote, answers on verdict, and
+// holds the session until that is killed or dismissed.
+func Run(ctx context.Context, stdin io.Reader, verdict io.WriteCloser) error {
+	debug.SetGCPercent(gcPercent)
+	// A signal that is handled here reaches the program at its default, even if
+	// this process was started with it ignored.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGPIPE,
+		syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
+	h := &holder{}
+	ctx, h.stop = context.WithCancel(ctx)
+	defer h.stop()
+	listener, err := h.begin(stdin)
+	answer := wire.Append(nil, wire.TypeAccept, wire.JSON(wire.Accept{}))
+	// If the socket is taken, an earlier try of the same request has won.
+	if err != nil && !errors.Is(err, syscall.EADDRINUSE) {
+		answer = wire.AppendError(nil, err)
+	}
+	_, _ = verdict.Write(answer) // the link may be gone, and the session goes on
+	if err != nil {
+		return err
+	}
+
+	var workers sync.WaitGroup
+	workers.Go(func() { h.observe(ctx) })
+	workers.Go(func() { h.keepRecord(ctx) })
+	listener.Serve(ctx, farewell, func(conn net.Conn) { h.handle(ctx, wire.NewConn(conn)) })
+	workers.Wait()
+	h.session.Close()
+	return nil
+}
+
+// begin leaves either a running session or nothing at all.
+func (h *holder) begin(stdin io.Reader) (*sock.Listener, error) {
+	if err := json.NewDecoder(stdin).Decode(&h.spec); err != nil {
+		return nil, fmt.Errorf("read what to hold: %w", err)
+	}
+	h.store, h.adapter = state.Store{Dirs: paths.At(h.spec.State)}, agent.Find(h.spec.Agent)
+	h.service = h.newService()
+	h.row = newRow(h.spec, h.adapter != nil, h.service.Features())
+	listener, err := sock.Listen(h.store.HolderSocket(h.spec.ID))
+	if err != nil {
+		return nil, explainDisk(fmt.Errorf("make the session's socket: %w", err))
+	}
+	if err := h.startProgram(); err != nil {
+		_ = h.store.Remove(h.spec.ID)
+		listener.Close()
+		return nil, explainDisk(err)
+	}
+	return listener, nil
+}
+
+func (h *holder) startProgram() error {
+	s, folder := h.spec, h.store.Folder(h.spec.ID)
+	err := h.saveRecord()
+	args := s.Args
+	if err == nil && h.adapter != nil {
+		args, err = h.adapter.Prepare(folder, args, s.Prompt)
+	}
+	if err != nil {
+		return fmt.Errorf("write the session's files: %w", err)
+	}
+	h.session, err = pool.Start(pool.Spec{
+		ID: s.ID, Path: s.Path, Args: append([]string{s.Argv0}, args...), Dir: s.Dir,
+		Env:  proc.Env(s.Env).With(proc.ServerVar, s.Server).With(proc.StateVar, s.State),
+		Size: s.Size, Scrollback: *cmp.Or(s.Scrollback, new(defaultScrollback)),
+		Terminal: s.Terminal, AwaitWindow: s.AwaitWindow,
+		ImageDir:    filepath.Join(folder, "images"),
+		TakesImages: func(front []string) bool { return agent.TakesImages(s.Agent, front) },
+	}, h.row)
+	if err == nil {
+		h.row.update(func(r *wire.Row) { r.PID = h.session.PID() })
+	}
+	return err
+}
+
+func explainDisk(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w; the disk is full, so free some space and try again", err)
+	}
+	return err
+}
+
+func (h *holder) handle(ctx context.Context, conn *wire.Conn) {
+	conn.Handle(func(conn *wire.Conn, open wire.Open) error {
+		if open.Kind == wire.KindRows || open.Kind == wire.KindScreen {
+			// These have no last words, and the link should see the end at once.
+			defer context.AfterFunc(ctx, func() { conn.Close() })()
+		}
+		return h.service.Serve(conn, open)
+	})
+}

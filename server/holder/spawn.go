@@ -1,0 +1,47 @@
+package holder
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"miao/internal/proc"
+	"miao/internal/wire"
+	"miao/server/launch"
+	"miao/server/state"
+)
+
+// spec is what a holder reads on stdin, where no other user can see it.
+type spec struct {
+	launch.Plan
+	State  string `json:"state"`
+	Server string `json:"server"`
+}
+
+// Spawn starts a holder that owes nothing to this process, and returns once its
+// program runs.
+func Spawn(plan launch.Plan, store state.Store, server string) error {
+	cmd := exec.Command(server, "hold", plan.ID)
+	cmd.Dir = "/" // so as to keep no disk busy
+	cmd.Env = proc.Env(os.Environ()).As(proc.HolderRole(plan.ID)).With("GOMAXPROCS", "1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Stdin = bytes.NewReader(wire.JSON(spec{plan, store.State, server}))
+	verdict, stdout, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer verdict.Close()
+	cmd.Stdout = stdout
+	err = cmd.Start()
+	stdout.Close()
+	if err != nil {
+		return fmt.Errorf("start a holder: %w", err)
+	}
+	go func() { _ = cmd.Wait() }() // ends with the holder, or with this process
+	if _, err = wire.NewConn(verdict).ReadAccept(); err != nil && wire.CodeOf(err) == "" {
+		return fmt.Errorf("the holder died while starting: %w", err)
+	}
+	return err
+}

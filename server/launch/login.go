@@ -1,0 +1,79 @@
+package launch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"miao/internal/proc"
+)
+
+const (
+	// envMarker parts the environment from whatever start-up files print.
+	envMarker = "\x00miao-env\x00"
+	// shellPatience is for start-up files that hang.
+	shellPatience = 10 * time.Second
+)
+
+// PrintEnv is `miao-server env`, which a shell runs once it has read its start-up files.
+func PrintEnv(w io.Writer) error {
+	_, err := io.WriteString(w, envMarker+strings.Join(os.Environ(), "\x00")+envMarker)
+	return err
+}
+
+func userShell(env proc.Env) string { return cmp.Or(env.Get("SHELL"), "/bin/sh") }
+
+// loginName is how login(1) tells any shell that it is a login shell.
+func loginName(shell string) string { return "-" + filepath.Base(shell) }
+
+// loginEnv returns what `ssh HOST` and a typed command would get. An SSH exec
+// channel gets much less: no profile, and often no nvm.
+func loginEnv(base proc.Env, server string, suffices func(proc.Env) bool) proc.Env {
+	shell := userShell(base)
+	env := askShell(base, server, loginName(shell), "-i")
+	if env == nil { // start-up files may hand an interactive shell over to tmux
+		env = askShell(base, server, loginName(shell))
+	}
+	if env == nil {
+		env = base
+	}
+	// Debian's /etc/profile replaces the PATH that sshd was told to set.
+	path := filepath.SplitList(env.Get("PATH"))
+	for _, folder := range filepath.SplitList(base.Get("PATH")) {
+		if !slices.Contains(path, folder) {
+			path = append(path, folder)
+		}
+	}
+	env = env.With("PATH", strings.Join(path, ":"))
+	if !suffices(env) { // a login bash reads .bashrc only if a profile tells it to
+		if more := askShell(env, server, shell, "-i"); more != nil {
+			return more
+		}
+	}
+	return env
+}
+
+func askShell(env proc.Env, server string, argv ...string) proc.Env {
+	ctx, cancel := context.WithTimeout(context.Background(), shellPatience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, userShell(env))
+	cmd.Args = append(argv, "-c", `exec "$`+proc.ServerVar+`" env`)
+	cmd.Env = env.Without(proc.RoleVar).With(proc.ServerVar, server)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 100 * time.Millisecond // a daemon that it started may keep the pipe
+	output, _ := cmd.Output()
+	parts := bytes.Split(output, []byte(envMarker))
+	if len(parts) != 3 {
+		return nil
+	}
+	return strings.Split(string(parts[1]), "\x00")
+}

@@ -1,0 +1,102 @@
+// Package link is a host's end of one connection from a hub. It keeps nothing
+// of its own, so any number may come and go beside the holders.
+package link
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"miao/internal/mux"
+	"miao/internal/wire"
+	"miao/pool"
+	"miao/server/holder"
+	"miao/server/launch"
+	"miao/server/state"
+)
+
+type link struct {
+	store   state.Store
+	server  string
+	clock   mux.Clock
+	roster  *Roster
+	service wire.Service
+}
+
+// Serve answers one hub on conn until it hangs up, falls silent or ctx ends.
+// server is the executable that new holders run.
+func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, server string) error {
+	session, err := mux.Server(conn)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer cancel()
+	defer session.Close()
+
+	l := &link{store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store)}
+	l.service = wire.Service{Handlers: map[wire.Kind]wire.Handler{
+		wire.KindControl: l.clock.AnswerPings,
+		wire.KindRows:    l.roster.Serve,
+		wire.KindStart:   wire.Request(l.start),
+	}}
+	workers.Go(func() { l.roster.Run(ctx) })
+	workers.Go(func() { session.CloseWhenSilent(ctx) })
+	for {
+		stream, err := session.Accept()
+		if err != nil {
+			return nil //nolint:nilerr // however the hub left, that is this link's normal end
+		}
+		workers.Go(func() { stream.Handle(l.route) })
+	}
+}
+
+func (l *link) route(conn *wire.Conn, open wire.Open) error {
+	if open.Session == "" {
+		return l.service.Serve(conn, open)
+	}
+	far, err := l.store.Dial(open.Session)
+	if wire.CodeOf(err) == wire.CodeLost && open.Kind == wire.KindKill {
+		bury := wire.Request(func(wire.None) (wire.None, error) { return wire.None{}, l.bury(open.Session) })
+		return wire.Service{Handlers: map[wire.Kind]wire.Handler{wire.KindKill: bury}}.Serve(conn, open)
+	} else if err != nil {
+		return err
+	}
+	wire.Relay(conn, far, open, l.refuseStale)
+	return nil
+}
+
+// refuseStale keeps keys that sat in a dead network's buffers from being typed
+// into whatever is on the screen by now.
+func (l *link) refuseStale(f wire.Frame) error {
+	if late := l.clock.Since(f.Stamp()); f.Stamp() != 0 && late > wire.MaxInputDelay {
+		return wire.Errorf(wire.CodeStale, "input arrived %v late and was dropped", late.Round(time.Second))
+	}
+	return nil
+}
+
+func (l *link) start(start wire.Start) (wire.None, error) {
+	if wire.ValidID(start.ID) {
+		if _, err := l.store.Load(start.ID); err == nil {
+			return wire.None{}, nil
+		}
+	}
+	plan, err := launch.Resolve(start, l.server)
+	if err == nil {
+		err = holder.Spawn(plan, l.store, l.server)
+	}
+	l.roster.Rescan()
+	return wire.None{}, err
+}
+
+// bury kills a lost session, whose processes may have outlived their holder.
+func (l *link) bury(id string) error {
+	defer l.roster.Rescan()
+	if err := pool.Sweep(id, 0); err != nil {
+		return err
+	}
+	return l.store.Remove(id)
+}

@@ -1,0 +1,82 @@
+// Package state keeps a file for each session on a host, by which its holder is
+// found and, once the holder is gone, its row is remembered.
+package state
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"miao/internal/paths"
+	"miao/internal/wire"
+)
+
+// format changes only when a field changes meaning. Fields may be added freely.
+const format = 1
+
+const suffix = ".json"
+
+// Record is a session's state file. It holds no environment, which has secrets.
+type Record struct {
+	Format    int `json:"format"`
+	HolderPID int `json:"holder_pid"`
+	// Server is the binary that the holder and its hooks run.
+	Server string `json:"server"`
+	// Args and Dir are as the session was started.
+	Args []string `json:"args,omitempty"`
+	Dir  string   `json:"dir"`
+	Row  wire.Row `json:"row"`
+}
+
+// Store is the sessions of one user on one machine.
+type Store struct{ paths.Dirs }
+
+// Folder is for files that live as long as the session.
+func (s Store) Folder(id string) string { return filepath.Join(s.Sessions(), id) }
+
+// Save replaces a session's record, whole or not at all.
+func (s Store) Save(r Record) error {
+	r.Format = format
+	if err := os.MkdirAll(s.Sessions(), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(s.Folder(r.Row.ID)+suffix, wire.JSON(r), 0o600, renameio.WithTempDir(s.Sessions()))
+}
+
+// Load reads a session's record. If there is none, the error is os.ErrNotExist.
+func (s Store) Load(id string) (Record, error) {
+	var r Record
+	data, err := os.ReadFile(s.Folder(id) + suffix)
+	if err != nil {
+		return r, err
+	}
+	if err := json.Unmarshal(data, &r); err != nil {
+		return r, fmt.Errorf("%s is damaged: %w", s.Folder(id)+suffix, err)
+	}
+	return r, nil
+}
+
+// Remove deletes all that a session has on disk.
+func (s Store) Remove(id string) error {
+	err := errors.Join(os.RemoveAll(s.Folder(id)), os.RemoveAll(s.Folder(id)+suffix))
+	return errors.Join(err, os.RemoveAll(s.HolderSocket(id)))
+}
+
+// IDs lists the sessions that have a record or a socket. Either is enough, so a
+// session whose record was deleted is still found.
+func (s Store) IDs() (ids []string) {
+	for dir, suffix := range map[string]string{s.Sessions(): suffix, s.Sockets: filepath.Ext(s.HolderSocket(""))} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if id, ok := strings.CutSuffix(entry.Name(), suffix); ok && wire.ValidID(id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
