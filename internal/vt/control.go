@@ -55,6 +55,7 @@ func (m *Model) plainEscape(final byte) {
 		m.modes &^= keypad
 	case 'c':
 		m.reset()
+		m.history.endLine()
 	}
 }
 
@@ -246,11 +247,16 @@ func (m *Model) setModes(s *sequence) {
 	}
 }
 
+// softReset does what [Filter.softReset] can make every terminal do. Unlike on
+// a VT510, it ends origin mode at home and saves the cursor where it then is.
 func (m *Model) softReset() {
+	if m.cursor.origin {
+		m.cursor = cursor{}
+	}
 	m.modes &^= softResetModes
 	m.top, m.bottom = 0, m.rows-1
 	m.cursor = cursor{x: m.cursor.x, y: m.cursor.y, pending: m.cursor.pending}
-	m.screen.saved = cursor{}
+	m.saveCursor()
 }
 
 func (m *Model) windowOperation(s *sequence) {

@@ -40,10 +40,20 @@ func NewCrop(cols, rows int, from uint64) *Crop {
 // Update returns what has changed since the last Update, in the form of
 // [Model.Restore], or nil if nothing has. The first draws everything. Afterwards
 // the window's scrollback holds the rows before m.Top().
-func (c *Crop) Update(m *Model) [][]byte {
+func (c *Crop) Update(m *Model) (parts [][]byte) {
+	before := *c
+	m.guard(func() {
+		*c = before
+		before.started = false // after a panic, shown is not what the window has
+		parts = c.update(m)
+	})
+	return parts
+}
+
+func (c *Crop) update(m *Model) [][]byte {
 	var parts [][]byte
 	b := []byte(beginFrame)
-	if !c.started || m.hasHistory(c.from) || c.alt && !m.AltScreen() {
+	if !c.started || c.from < m.Top() || c.alt && !m.AltScreen() {
 		b = c.appendErase(c.appendSwitch(b, false))
 		parts, b = m.scrollHistory(b, c.from, c.rows, false)
 	}

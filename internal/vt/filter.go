@@ -218,7 +218,7 @@ func (f *Filter) switchScreen(mode int, toAlt bool) {
 		if mode == modeAltSaving {
 			f.cursorSaved()
 		}
-		f.altMode = mode
+		f.altMode, f.alt.savedOrigin = mode, false
 	default:
 		if f.altMode = 0; mode == modeAltSaving {
 			f.cursorRestored()

@@ -21,7 +21,10 @@ func (f *Filter) Reset(dst []byte) []byte {
 
 func (f *Filter) undo() {
 	f.undoScreens()
-	f.undoDrawing()
+	homed := f.origin
+	if f.undoDrawing(); homed {
+		f.out = appendMove(f.out, 0, maxSize-1)
+	}
 	if f.tabs {
 		// Not every terminal knows defaultTabs, so the stops are also set one by one.
 		f.plainEscape('7')
@@ -69,7 +72,6 @@ func (f *Filter) undoDrawing() {
 	switch {
 	case f.origin:
 		f.emit("\x1b[?6l\x1b[r")
-		f.out = appendMove(f.out, 0, maxSize-1)
 	case f.region:
 		f.cursorSaved()
 		f.emit("\x1b7\x1b[r\x1b8") // setting a region homes the cursor
@@ -88,6 +90,7 @@ func (f *Filter) fullReset() {
 // softReset stands in for DECSTR, whose reach differs between terminals.
 func (f *Filter) softReset() {
 	f.undoDrawing()
+	f.plainEscape('7')
 	f.out = appendModes(f.out, f.modes&softResetModes, 0)
 	f.modes &^= softResetModes
 }

@@ -99,7 +99,11 @@ func (h *history) release(p page) {
 	}
 }
 
+// clear counts as a row, so that a window's top tells whether it has seen this.
 func (h *history) clear() {
+	if h.top > h.cleared {
+		h.top++
+	}
 	for _, p := range h.pages {
 		h.release(p)
 	}

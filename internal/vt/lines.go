@@ -13,11 +13,13 @@ import (
 func (m *Model) Lines(ansi bool) []string {
 	lines := make([]string, m.rows)
 	var text []byte
-	for y := range lines {
-		r := &m.screen.rows[y]
-		text = m.appendRow(text[:0], r.cells[:r.used()], false)
-		lines[y] = m.line(text, ansi)
-	}
+	m.guard(func() {
+		for y := range lines {
+			r := &m.screen.rows[y]
+			text = m.appendRow(text[:0], r.cells[:r.used()], false)
+			lines[y] = m.line(text, ansi)
+		}
+	})
 	return lines
 }
 

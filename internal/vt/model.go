@@ -20,6 +20,7 @@ type Model struct {
 	replies  []byte
 	onReport func(payload string)
 	scratch  []byte
+	panics   int
 }
 
 // terminal is the state that a full reset forgets.
@@ -65,7 +66,7 @@ func (m *Model) reset() {
 // Write feeds the model output. It returns the bytes that now form whole
 // tokens: what the last Write held back, then p, less an unfinished sequence or
 // character at the end. They are valid until the next Write, and may alias p.
-// An overlong sequence has no effect, and is not held.
+// An overlong sequence has no effect, and is not held: CAN takes its place.
 func (m *Model) Write(p []byte) (whole []byte) {
 	m.parser.load(p)
 	for done := false; !done; {
@@ -86,11 +87,26 @@ func (m *Model) survive() {
 	if recover() == nil {
 		return
 	}
+	m.panics++
 	old := m.terminal
 	m.reset()
 	m.modes, m.otherKeys, m.main.keys, m.alt.keys = old.modes, old.otherKeys, old.main.keys, old.alt.keys
 	m.switchScreen(old.altMode, old.altMode != 0)
 }
+
+// guard runs read, and once more on the emptied screens if it panics.
+func (m *Model) guard(read func()) {
+	for done, tries := false, 0; !done && tries < 2; tries++ {
+		func() {
+			defer m.survive()
+			read()
+			done = true
+		}()
+	}
+}
+
+// Panics returns how often a fault in the model has emptied its screens.
+func (m *Model) Panics() int { return m.panics }
 
 // OnReport sets the function that Write calls for each OSC 7501 status report,
 // with what follows "7501;".
@@ -99,7 +115,8 @@ func (m *Model) OnReport(report func(payload string)) { m.onReport = report }
 // Size returns the size of the screen.
 func (m *Model) Size() (cols, rows int) { return m.cols, m.rows }
 
-// Top returns the number of rows that have ever entered history.
+// Top returns the number of rows that have ever entered history. Erasing the
+// history adds one.
 func (m *Model) Top() uint64 { return m.history.top }
 
 // Oldest returns the index of the oldest row that history still holds, or Top

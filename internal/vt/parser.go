@@ -119,6 +119,10 @@ func (p *parser) finish() []byte {
 		p.buffer = append(p.buffer, tail...)
 		p.held = p.buffer
 	}
+	if len(tail) > 0 && p.skipping != 0 {
+		// The ESC that is dropped may be all that ended the sequence before it.
+		return append(whole, can)
+	}
 	return whole
 }
 

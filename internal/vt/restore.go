@@ -5,12 +5,19 @@ import "fmt"
 // Restore returns what draws the session on a terminal of the model's size
 // whose modes are at baseline (see [Filter.Reset]) and whose scrollback holds
 // the rows before from. The rows from..Top scroll into that scrollback, with one
-// line in place of those no longer held. Then come the screens, cursors, modes
-// and all else that later output relies on.
+// line in place of those no longer held. If the program has erased its history
+// since from, the scrollback is erased first, so a new window should start from
+// [Model.Oldest]. Then come the screens, cursors, modes and all else that later
+// output relies on.
 //
 // Joined, the slices are the byte stream. They must not be changed, and stay
 // valid whatever happens to the model, so another goroutine may read them.
-func (m *Model) Restore(from uint64) [][]byte {
+func (m *Model) Restore(from uint64) (parts [][]byte) {
+	m.guard(func() { parts = m.restore(from) })
+	return parts
+}
+
+func (m *Model) restore(from uint64) [][]byte {
 	b := []byte(beginFrame)
 	if m.alt.keys.depth > 0 && !m.AltScreen() {
 		b = appendOnAlt(b, appendKeys(nil, keyStack{}, m.alt.keys))
@@ -48,21 +55,19 @@ func appendOnAlt(dst, sequences []byte) []byte {
 	return appendMode(dst, "?", modeAltSaving, false)
 }
 
-// hasHistory reports whether there is anything to show of the rows from..Top.
-func (m *Model) hasHistory(from uint64) bool {
-	return max(from, m.history.cleared) < m.history.top
-}
-
 // scrollHistory follows head, which leaves a screen of the given height empty
 // and the cursor at home, with the rows from..Top, and scrolls them all off.
 // With joined, the last of them wraps onto the screen. The stream so far is
 // parts and then tail.
 func (m *Model) scrollHistory(head []byte, from uint64, rows int, joined bool) (parts [][]byte, tail []byte) {
-	if !m.hasHistory(from) {
+	h := &m.history
+	if from < h.cleared {
+		head, from = append(head, "\x1b[3J"...), h.cleared
+	}
+	if from >= h.top {
 		return nil, head
 	}
-	h := &m.history
-	if from = max(from, h.cleared); from < h.oldest {
+	if from < h.oldest {
 		head = fmt.Appendf(head, "\x1b[2m%d lines skipped"+resetStyle, h.oldest-from)
 		if from = h.oldest; from < h.top {
 			head = append(head, hardBreak...)
