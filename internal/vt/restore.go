@@ -68,7 +68,7 @@ func (m *Model) scrollHistory(head []byte, from uint64, rows int, joined bool) (
 		return nil, head
 	}
 	if from < h.oldest {
-		head = fmt.Appendf(head, "\x1b[2m%d lines skipped"+resetStyle, h.oldest-from)
+		head = appendSkipped(head, h.oldest-from)
 		if from = h.oldest; from < h.top {
 			head = append(head, hardBreak...)
 		}
@@ -84,6 +84,14 @@ func (m *Model) scrollHistory(head []byte, from uint64, rows int, joined bool) (
 	}
 	// However the terminal wrapped them, this brings the row after them to the top.
 	return parts, appendRepeat(tail, '\n', rows-1)
+}
+
+func appendSkipped(dst []byte, n uint64) []byte {
+	noun := "lines"
+	if n == 1 {
+		noun = "line"
+	}
+	return fmt.Appendf(dst, "\x1b[2m%d %s skipped"+resetStyle, n, noun)
 }
 
 // appendScreen draws s on an empty screen, with its keyboard flags and saved
