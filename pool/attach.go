@@ -22,8 +22,10 @@ func (s *Session) Attach(conn *wire.Conn, open wire.Open) error {
 	}
 	var writer sync.WaitGroup
 	writer.Go(func() {
-		_ = w.outbox.run(conn)
-		conn.Close()
+		// After a failed write, the window's last keys may still be there to read.
+		if w.outbox.run(conn) == nil {
+			conn.Close()
+		}
 	})
 	err = s.listen(conn, w)
 	s.mu.Lock()

@@ -47,7 +47,10 @@ func (d Dirs) HubSocket() string { return filepath.Join(d.Sockets, "hub") }
 // HubLock is locked by the running hub, and holds its pid.
 func (d Dirs) HubLock() string { return filepath.Join(d.State, "hub.lock") }
 
-// HubLog is the running hub's log.
+// Terminal remembers what the user's terminal last told of itself.
+func (d Dirs) Terminal() string { return filepath.Join(d.State, "terminal.json") }
+
+// HubLog is where a hub that crashes leaves its stack.
 func (d Dirs) HubLog() string { return filepath.Join(d.State, "hub.log") }
 
 // Hosts is the file of saved hosts.

@@ -100,25 +100,16 @@ func (c *Conn) WriteValue(v any) error { return c.WriteBlob(bytes.NewReader(JSON
 // ReadValue reads a JSON blob into v, and hands progress, which may be nil,
 // each report that comes before it.
 func (c *Conn) ReadValue(v any, limit int64, progress func(Progress)) error {
-	for {
-		f, err := c.Read()
-		if err != nil {
-			return err
-		}
-		var p Progress
-		if f.Type == TypeProgress && progress != nil && f.Decode(&p) == nil {
-			progress(p)
-		}
-		if f.Type != TypeBegin {
-			continue
-		}
-		var buf bytes.Buffer
-		if err := c.readBlobAfter(f, &buf, limit); err != nil {
-			return err
-		}
-		if err := json.Unmarshal(buf.Bytes(), v); err != nil {
-			return Errorf(CodeMalformed, "malformed message: %v", err)
-		}
-		return nil
+	f, err := c.expectReporting(TypeBegin, progress)
+	if err != nil {
+		return err
 	}
+	var buf bytes.Buffer
+	if err := c.readBlobAfter(f, &buf, limit); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(buf.Bytes(), v); err != nil {
+		return Errorf(CodeMalformed, "malformed message: %v", err)
+	}
+	return nil
 }

@@ -1,6 +1,13 @@
 package wire
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"miao/internal/plain"
+)
 
 // LocalHost is the name of the machine that the hub runs on.
 const LocalHost = "local"
@@ -44,6 +51,30 @@ type HostSettings struct {
 	Clipboard Clipboard `json:"clipboard"`
 }
 
+const (
+	maxHostName = 100
+	// maxSettings leaves room in a frame for the state of the host.
+	maxSettings = 16 << 10
+)
+
+// Check says why the settings cannot be saved.
+func (s HostSettings) Check() error {
+	switch {
+	case s.Name == LocalHost:
+		return Errorf(CodeInvalid, "%s is this machine, which needs no settings; choose another name", s.Name)
+	case s.Name == "" || len(s.Name) > maxHostName || plain.Line(s.Name) != s.Name ||
+		strings.ContainsFunc(s.Name, func(r rune) bool { return r == '/' || unicode.IsSpace(r) }):
+		return Errorf(CodeInvalid, "%q cannot name a host: use up to %d characters with no space or slash", s.Name, maxHostName)
+	case s.Target == "" || plain.Line(s.Target) != s.Target || strings.HasPrefix(s.Target, "-"):
+		return Errorf(CodeInvalid, "%q is not something that ssh connects to; give its flags with --options", s.Target)
+	case !slices.Contains([]Clipboard{ClipboardOff, ClipboardOn, ClipboardAlways}, s.Clipboard):
+		return Errorf(CodeInvalid, "the clipboard can be off, on or always, not %q", s.Clipboard)
+	case len(JSON(s)) > maxSettings:
+		return Errorf(CodeTooLarge, "a host's settings are over the limit of %d KB", maxSettings>>10)
+	}
+	return nil
+}
+
 // Host is a host and the state of its link.
 type Host struct {
 	HostSettings
@@ -52,6 +83,7 @@ type Host struct {
 	LatencyMS     float64   `json:"latency_ms,omitempty"`
 	Sessions      int       `json:"sessions"`
 	ServerVersion string    `json:"server_version,omitempty"`
+	ServerPath    string    `json:"server_path,omitempty"`
 	Features      []string  `json:"features,omitempty"`
 	Shares        []Ability `json:"shares,omitempty"`
 }
@@ -71,6 +103,14 @@ type Hub struct {
 	Features []string `json:"features"`
 	Hosts    int      `json:"hosts"`
 	Sessions int      `json:"sessions"`
+	// Problem is something that the user must mend, such as a damaged hosts file.
+	Problem string `json:"problem,omitempty"`
+}
+
+// LogLine is one line of the result of KindHostLog.
+type LogLine struct {
+	Time time.Time `json:"time"`
+	Text string    `json:"text"`
 }
 
 // Beat is the payload of a ping, and of the pong that answers it.

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"unicode/utf8"
 
 	"miao/internal/plain"
@@ -27,6 +28,7 @@ const (
 	KindHostAdd    Kind = "host.add"
 	KindHostSet    Kind = "host.set"
 	KindHostRemove Kind = "host.remove"
+	KindHostLog    Kind = "host.log"
 	KindHubStatus  Kind = "hub.status"
 	KindHubStop    Kind = "hub.stop"
 )
@@ -60,6 +62,13 @@ type Progress struct {
 	Step  string `json:"step"`
 	Done  int64  `json:"done,omitempty"`
 	Total int64  `json:"total,omitempty"`
+}
+
+func (p Progress) String() string {
+	if p.Total <= 0 {
+		return p.Step
+	}
+	return fmt.Sprintf("%s, %d%%", p.Step, 100*p.Done/p.Total)
 }
 
 // Start asks a link for a new session. Asking again with the same ID starts nothing.

@@ -1,11 +1,14 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"slices"
 	"strings"
 	"time"
+
+	"miao/internal/plain"
 )
 
 // Limits on what one host may report.
@@ -113,6 +116,26 @@ type Ref struct {
 
 // Ref names the row's session.
 func (r Row) Ref() Ref { return Ref{r.Host, r.ID} }
+
+// Label is what a message calls the session.
+func (r Row) Label() string { return cmp.Or(r.Name, r.ID) }
+
+// Plain returns the row with its text safe to draw, whatever the host sent.
+func (r Row) Plain() Row {
+	for _, text := range []*string{
+		&r.Name, &r.Agent, (*string)(&r.Status), &r.WaitID, &r.Dir, &r.Branch, &r.Command, &r.Model, &r.Title,
+		&r.LastPrompt, &r.ConversationID, &r.Tool, &r.Request.ID, &r.Request.Tool, &r.Request.Summary, &r.Holder.Version,
+	} {
+		*text = plain.Line(*text)
+	}
+	return r
+}
+
+// ByUrgency orders rows by status. Among equals the longest wait comes first.
+func ByUrgency(a, b Row) int {
+	return cmp.Or(cmp.Compare(a.Status.Rank(), b.Status.Rank()), a.StatusSince.Compare(b.StatusSince),
+		cmp.Compare(a.Host, b.Host), cmp.Compare(a.ID, b.ID))
+}
 
 // ValidID reports whether id matches [a-z0-9]{6,32}, and so is safe in a path.
 func ValidID(id string) bool {

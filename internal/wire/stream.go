@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"miao/internal/plain"
 	"miao/internal/version"
 )
 
@@ -68,13 +69,30 @@ func (c *Conn) ReadOpen() (Open, error) {
 }
 
 // ReadAccept reads the answer to an open frame. A refusal is an *Error.
-func (c *Conn) ReadAccept() (Accept, error) {
+func (c *Conn) ReadAccept() (Accept, error) { return c.readAccept(nil) }
+
+func (c *Conn) readAccept(progress func(Progress)) (Accept, error) {
 	var accept Accept
-	f, err := c.Expect(TypeAccept)
+	f, err := c.expectReporting(TypeAccept, progress)
 	if err == nil {
 		err = f.Decode(&accept)
 	}
 	return accept, err
+}
+
+// expectReporting is Expect that hands progress, which may be nil, each report on the way.
+func (c *Conn) expectReporting(t Type, progress func(Progress)) (Frame, error) {
+	for {
+		f, err := c.Read()
+		if err != nil || f.Type == t {
+			return f, err
+		}
+		var p Progress
+		if f.Type == TypeProgress && progress != nil && f.Decode(&p) == nil {
+			p.Step = plain.Line(plain.Clip(p.Step, maxMessage))
+			progress(p)
+		}
+	}
 }
 
 // Start opens a stream and waits until it is accepted.
@@ -98,7 +116,7 @@ func (c *Conn) Call(ctx context.Context, open Open, params, result any, progress
 	}
 	// A peer that refuses may stop reading; its reason is the error to report.
 	_ = c.WriteBlob(bytes.NewReader(body))
-	_, err := c.ReadAccept()
+	_, err := c.readAccept(progress)
 	if err == nil {
 		err = c.ReadValue(result, MaxResult, progress)
 	}

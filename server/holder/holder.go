@@ -50,7 +50,7 @@ type holder struct {
 
 // Run is `miao-server hold`. It reads what Spawn wrote, answers on verdict, and
 // holds the session until that is killed or dismissed.
-func Run(ctx context.Context, stdin io.Reader, verdict io.WriteCloser) error {
+func Run(ctx context.Context, stdin io.Reader, verdict io.Writer) error {
 	debug.SetGCPercent(gcPercent)
 	// A signal that is handled here reaches the program at its default, even if
 	// this process was started with it ignored.
@@ -60,12 +60,11 @@ func Run(ctx context.Context, stdin io.Reader, verdict io.WriteCloser) error {
 	ctx, h.stop = context.WithCancel(ctx)
 	defer h.stop()
 	listener, err := h.begin(stdin)
-	answer := wire.Append(nil, wire.TypeAccept, wire.JSON(wire.Accept{}))
-	// If the socket is taken, an earlier try of the same request has won.
-	if err != nil && !errors.Is(err, syscall.EADDRINUSE) {
-		answer = wire.AppendError(nil, err)
+	if errors.Is(err, syscall.EADDRINUSE) { // an earlier try of the same request has won
+		wire.WriteVerdict(verdict, nil)
+		return nil
 	}
-	_, _ = verdict.Write(answer) // the link may be gone, and the session goes on
+	wire.WriteVerdict(verdict, err)
 	if err != nil {
 		return err
 	}

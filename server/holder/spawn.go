@@ -28,20 +28,9 @@ func Spawn(plan launch.Plan, store state.Store, server string) error {
 	cmd.Env = proc.Env(os.Environ()).As(proc.HolderRole(plan.ID)).With("GOMAXPROCS", "1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Stdin = bytes.NewReader(wire.JSON(spec{plan, store.State, server}))
-	verdict, stdout, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer verdict.Close()
-	cmd.Stdout = stdout
-	err = cmd.Start()
-	stdout.Close()
-	if err != nil {
+	err := proc.StartAndAwait(cmd, wire.ReadVerdict)
+	if err != nil && wire.CodeOf(err) == "" {
 		return fmt.Errorf("start a holder: %w", err)
-	}
-	go func() { _ = cmd.Wait() }() // ends with the holder, or with this process
-	if _, err = wire.NewConn(verdict).ReadAccept(); err != nil && wire.CodeOf(err) == "" {
-		return fmt.Errorf("the holder died while starting: %w", err)
 	}
 	return err
 }

@@ -1,0 +1,92 @@
+// Package servermain is the command line of miao-server, which miao contains too.
+package servermain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"miao/deploy"
+	"miao/internal/paths"
+	"miao/internal/version"
+	"miao/server/holder"
+	"miao/server/launch"
+	"miao/server/link"
+	"miao/server/state"
+)
+
+const usage = `usage: miao-server ls [--json]
+       miao-server attach SESSION [--steal] [--read-only]
+       miao-server --version
+
+These work on this machine's sessions, with no laptop. miao runs the other commands itself.`
+
+var errUsage = errors.New(usage)
+
+// Main runs one command and returns its exit code.
+func Main(args []string) int {
+	code, err := dispatch(append(args, "")[0], args[min(len(args), 1):])
+	if errors.Is(err, errUsage) {
+		fmt.Fprintln(os.Stderr, err)
+		return 2
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "miao-server:", err)
+		return 1
+	}
+	return code
+}
+
+func dispatch(command string, args []string) (int, error) {
+	switch {
+	case command == "hook":
+		// An agent must never be held up or told off because miao is gone.
+		_ = holder.Hook(context.Background(), append(args, "")[0], os.Stdin)
+		return 0, nil
+	case command == "hold":
+		return 0, holder.Run(context.Background(), os.Stdin, os.Stdout)
+	case command == "env":
+		return 0, launch.PrintEnv(os.Stdout)
+	case command == "install" && len(args) == 1:
+		return 0, deploy.Install(os.Args[0], args[0])
+	case command == "--version":
+		_, err := fmt.Println("miao-server", version.Current)
+		return 0, err
+	case command == "--help" || command == "-h":
+		_, err := fmt.Println(usage)
+		return 0, err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
+	dirs, err := paths.Find()
+	if err != nil {
+		return 0, err
+	}
+	switch store := (state.Store{Dirs: dirs}); command {
+	case "link":
+		return 0, serveLink(ctx, store)
+	case "ls":
+		return 0, list(ctx, store, args)
+	case "attach":
+		return attachHere(ctx, store, args)
+	}
+	return 0, errUsage
+}
+
+func serveLink(ctx context.Context, store state.Store) error {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return err
+	}
+	conn, err := link.Stdio()
+	if err != nil {
+		return err
+	}
+	return link.Serve(ctx, conn, store, self)
+}

@@ -1,0 +1,10 @@
+// Command miao-server is what miao installs on a host.
+package main
+
+import (
+	"os"
+
+	"miao/cmd/internal/servermain"
+)
+
+func main() { os.Exit(servermain.Main(os.Args[1:])) }

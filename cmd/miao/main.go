@@ -1,0 +1,49 @@
+// Command miao is the dashboard, the command line and the hub. Under the name
+// miao-server it is the server too, so this one file is a whole install.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"miao/cmd/internal/servermain"
+	"miao/dashboard/cli"
+	"miao/dashboard/tui"
+	"miao/deploy"
+	"miao/internal/paths"
+	"miao/internal/wire"
+	"miao/transport/hub"
+)
+
+func main() {
+	switch first := append(os.Args[1:], "")[0]; {
+	case deploy.IsServer(os.Args[0]), first == "hook":
+		os.Exit(servermain.Main(os.Args[1:]))
+	case first == "server":
+		os.Exit(servermain.Main(os.Args[2:]))
+	}
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, Hub: runHub, Servers: deploy.Platforms()}))
+}
+
+func runHub(ctx context.Context) error {
+	// Whoever started the hub may have gone by the time that it answers.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	dirs, err := paths.Find()
+	if err == nil {
+		err = hub.Run(ctx, dirs, new(deploy.Deployer), func() {
+			if log, err := os.OpenFile(dirs.HubLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+				_ = debug.SetCrashOutput(log, debug.CrashOptions{})
+				log.Close()
+			}
+			wire.WriteVerdict(os.Stdout, nil)
+		})
+	}
+	if err != nil {
+		wire.WriteVerdict(os.Stdout, err)
+	}
+	return err
+}

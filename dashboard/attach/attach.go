@@ -1,0 +1,133 @@
+// Package attach is a window: it shows one session in the user's terminal, and
+// stays on it through lost links and sleep.
+package attach
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"miao/clipshim"
+	"miao/internal/keys"
+	"miao/internal/wire"
+)
+
+// Options say what to show, and how to reach it.
+type Options struct {
+	Session wire.Ref
+	// Dial returns a new stream that leads to the session's holder.
+	Dial            func(context.Context) (*wire.Conn, error)
+	ReadOnly, Steal bool
+	DetachKey       keys.Key
+	// JustStarted says that the program is about to ask what terminal it is on.
+	JustStarted bool
+	// Image returns what the paste key should paste, or clipshim.ErrNoImage to
+	// leave it an ordinary key. It may be nil.
+	Image func(context.Context) (clipshim.Image, error)
+}
+
+// Result says how a window ended.
+type Result struct {
+	// Exit is nil if the user detached.
+	Exit *wire.Exit
+	// Terminal is what the terminal told of itself.
+	Terminal wire.Terminal
+
+	watched bool
+}
+
+// IsCleanEnd reports that the program exited with 0 in front of a user who could type, so its row has nothing to tell.
+func (r Result) IsCleanEnd() bool { return r.watched && r.Exit.Code == 0 }
+
+type window struct {
+	Options
+	client string
+	screen *screen
+	prober *prober
+	// resync asks the current attachment to catch up.
+	resync chan struct{}
+
+	mu      sync.Mutex
+	outbox  *outbox // nil while offline
+	fresh   bool    // no attachment has been accepted yet
+	dropped bool    // some input was never sent, and the user has not been told
+}
+
+// errDetached ends a window whose user left it.
+var errDetached = errors.New("detached")
+
+// Check says why this process cannot be a window.
+func Check(in, out *os.File) error {
+	if !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) {
+		return errors.New("attaching needs a terminal; in a script, use `miao peek` and `miao send`")
+	}
+	return nil
+}
+
+// Size is the size of the terminal.
+func Size(out *os.File) wire.Size {
+	cols, rows, _ := term.GetSize(int(out.Fd()))
+	return wire.Size{Cols: cols, Rows: rows}.Usable()
+}
+
+// Run shows the session until its program ends, the user detaches or ctx ends,
+// which is a detach too. It leaves the terminal as it found it.
+func Run(ctx context.Context, in, out *os.File, options Options) (Result, error) {
+	if err := Check(in, out); err != nil {
+		return Result{}, err
+	}
+	cooked, err := term.MakeRaw(int(in.Fd()))
+	if err != nil {
+		return Result{}, fmt.Errorf("set up the terminal: %w", err)
+	}
+	defer func() { _ = term.Restore(int(in.Fd()), cooked) }()
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	input, err := newInput(in, options.DetachKey)
+	if err != nil {
+		return Result{}, fmt.Errorf("read the terminal: %w", err)
+	}
+	defer input.close()
+
+	w := &window{Options: options, client: rand.Text(), resync: make(chan struct{}, 1), outbox: newOutbox(), fresh: true}
+	w.screen = newScreen(out, Size(out), func() { nudge(w.resync) })
+	w.prober = newProber(w.screen)
+	w.prober.ask(&input.scanner)
+
+	// The link outlives ctx for a moment, to deliver the last keys.
+	linkCtx, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	var result Result
+	var linkErr error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		result, linkErr = w.stayAttached(linkCtx)
+	}()
+	if w.listen(ctx, input, resized, ended, func() wire.Size { return Size(out) }) != nil {
+		w.flush(ended)
+		hangUp()
+		<-ended
+		linkErr = nil
+	}
+	w.awaitReplies(input)
+	w.screen.close(result.Exit != nil)
+	result.Terminal = w.prober.profile()
+	return result, linkErr
+}
+
+// nudge wakes the one goroutine that waits on a channel of capacity 1.
+func nudge(wake chan struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,135 @@
+package attach
+
+import (
+	"bytes"
+	"context"
+	"sync"
+
+	"miao/internal/wire"
+)
+
+// attachment is one stream to the holder.
+type attachment struct {
+	*window
+	conn    *wire.Conn
+	box     *outbox
+	grants  grants
+	workers sync.WaitGroup
+
+	// These belong to run's goroutine.
+	unrenewed int
+	exit      *wire.Exit
+	late      bool
+}
+
+// run returns nil if the program has ended.
+func (a *attachment) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer a.workers.Wait()
+	defer cancel()
+	context.AfterFunc(ctx, func() { a.conn.Close() })
+	a.workers.Go(func() { a.sendInput(ctx) })
+	a.workers.Go(func() { a.sendSyncs(ctx) })
+	for a.exit == nil {
+		f, err := a.conn.Read()
+		if err == nil {
+			err = a.receive(ctx, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *attachment) receive(ctx context.Context, f wire.Frame) error {
+	switch f.Type {
+	case wire.TypeOutput:
+		top, data, err := f.Output()
+		if err == nil {
+			a.screen.output(top, data)
+			a.consumed(len(data))
+		}
+		return err
+	case wire.TypeRestore:
+		return decoding(f, a.restore)
+	case wire.TypeCredit:
+		return decoding(f, func(c wire.Credit) error { a.box.renew(c.Bytes); return nil })
+	case wire.TypeFetch:
+		return decoding(f, func(g wire.Grant) error { a.upload(ctx, g); return nil })
+	case wire.TypeNotice:
+		return decoding(f, func(n wire.Notice) error { a.screen.tell(n.Message); return nil })
+	case wire.TypeExit:
+		return decoding(f, func(e wire.Exit) error { a.exit = &e; return nil })
+	}
+	return nil
+}
+
+func decoding[T any](f wire.Frame, use func(T) error) error {
+	var v T
+	if err := f.Decode(&v); err != nil {
+		return err
+	}
+	return use(v)
+}
+
+// restore draws nothing until it has everything, so a cut link leaves no half of it.
+func (a *attachment) restore(header wire.Restore) error {
+	drawing := renewingBuffer{consumed: a.consumed}
+	if err := a.conn.ReadBlob(&drawing, wire.MaxRestore); err != nil {
+		return err
+	}
+	a.late = a.late || header.Exited
+	a.screen.restore(header, drawing.buf.Bytes())
+	return nil
+}
+
+type renewingBuffer struct {
+	buf      bytes.Buffer
+	consumed func(int)
+}
+
+func (b *renewingBuffer) Write(p []byte) (int, error) {
+	b.consumed(len(p))
+	return b.buf.Write(p)
+}
+
+// consumed ignores a failed write, as the frames that have arrived may include the exit.
+func (a *attachment) consumed(n int) {
+	if a.unrenewed += n; a.unrenewed >= wire.RenewAfter {
+		_ = a.conn.WriteJSON(wire.TypeCredit, wire.Credit{Bytes: a.unrenewed})
+		a.unrenewed = 0
+	}
+}
+
+func (a *attachment) sendInput(ctx context.Context) {
+	for {
+		for next, ok := a.box.next(); ok; next, ok = a.box.next() {
+			switch {
+			case next.profile != nil:
+				_ = a.conn.WriteJSON(wire.TypeProfile, next.profile)
+			case next.isPasteKey && a.offerImage(ctx, next.data):
+				a.box.renew(len(next.data))
+			default:
+				_ = a.conn.WriteInput(next.flags, next.data)
+			}
+			a.box.sent(next)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-a.box.wake:
+		}
+	}
+}
+
+func (a *attachment) sendSyncs(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-a.resync:
+			_ = a.conn.WriteJSON(wire.TypeSync, a.screen.beginSync())
+		}
+	}
+}

@@ -1,0 +1,187 @@
+package attach
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"time"
+
+	"github.com/muesli/cancelreader"
+
+	"miao/internal/keys"
+	"miao/internal/wire"
+)
+
+const (
+	readSize = 32 << 10
+	// flushPatience is how long a detach waits for earlier keys to be sent.
+	flushPatience = time.Second
+	// replyPatience keeps the terminal's replies from landing in the user's shell.
+	replyPatience = 200 * time.Millisecond
+)
+
+// input is the terminal's keyboard.
+type input struct {
+	reader  cancelreader.CancelReader
+	chunks  chan []byte // closed when the terminal is gone
+	scanner keys.Scanner
+	// The rest of a paste must go to the outbox that took its start, or nowhere:
+	// elsewhere it would arrive as keys.
+	pasteTo *outbox
+}
+
+func newInput(in *os.File, detach keys.Key) (*input, error) {
+	reader, err := cancelreader.NewReader(in)
+	if err != nil {
+		return nil, err
+	}
+	i := &input{reader: reader, chunks: make(chan []byte), scanner: keys.Scanner{Detach: detach}}
+	go func() {
+		defer close(i.chunks)
+		buf := make([]byte, readSize)
+		for {
+			n, err := reader.Read(buf)
+			if err != nil {
+				return
+			}
+			i.chunks <- bytes.Clone(buf[:n])
+		}
+	}()
+	return i, nil
+}
+
+// close leaves no read behind to take a key from whatever uses the terminal next.
+func (i *input) close() {
+	i.reader.Cancel()
+	for range i.chunks {
+	}
+	i.reader.Close()
+}
+
+// listen handles the terminal's events. It returns nil when ended is closed,
+// and otherwise why the window is to be left.
+func (w *window) listen(ctx context.Context, in *input, resized <-chan os.Signal, ended <-chan struct{}, size func() wire.Size) error {
+	var incomplete <-chan time.Time
+	for {
+		chunks, room := in.chunks, w.currentOutbox().full()
+		if room != nil {
+			chunks, incomplete = nil, nil
+		}
+		select {
+		case <-ended:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-room:
+		case <-resized:
+			w.screen.resize(size())
+		case <-incomplete:
+			incomplete = nil
+			_ = w.route(in, in.scanner.Flush(), false) // it is no key of miao's
+			w.currentOutbox().release()
+		case chunk, open := <-chunks:
+			if !open {
+				return io.EOF
+			}
+			if err := w.scan(in, chunk); err != nil {
+				return err
+			}
+			if incomplete = nil; in.scanner.Patience() > 0 {
+				incomplete = time.After(in.scanner.Patience())
+			}
+		}
+	}
+}
+
+func (w *window) scan(in *input, chunk []byte) error {
+	in.scanner.Feed(chunk)
+	// What came in one read leaves in one frame, so the program reads it in one too.
+	defer func() { w.currentOutbox().release() }()
+	for {
+		wasInPaste := in.scanner.InPaste()
+		token, ok := in.scanner.Next()
+		if !ok {
+			return nil
+		}
+		if err := w.route(in, token, wasInPaste); err != nil {
+			return err
+		}
+	}
+}
+
+var inputFlags = map[keys.Kind]wire.InputFlags{
+	keys.Typed: wire.InputTyped, keys.PasteKey: wire.InputTyped, keys.Focused: wire.InputFocused,
+	keys.Pasting: wire.InputTyped | wire.InputInPaste, keys.Pasted: wire.InputTyped,
+}
+
+func (w *window) route(in *input, token keys.Token, continuesPaste bool) error {
+	w.mu.Lock()
+	box, fresh := w.outbox, w.fresh
+	w.mu.Unlock()
+	flags := inputFlags[token.Kind]
+	switch {
+	case token.Kind == keys.Detach, fresh && token.Kind == keys.Typed && token.Bytes[0] == ctrlC:
+		return errDetached
+	case token.Kind == keys.Reply:
+		if held, complete := w.prober.hear(&in.scanner, token.Bytes); complete && !w.ReadOnly {
+			box.add(item{profile: new(w.prober.profile())})
+			box.add(item{data: held})
+		}
+	case token.Kind == keys.Recolored:
+		// The program will ask for the new colours as soon as it hears of them.
+		w.prober.askHolding(&in.scanner, token.Bytes)
+	case w.ReadOnly:
+	case box == nil || continuesPaste && box != in.pasteTo:
+		if flags&wire.InputTyped != 0 {
+			w.noteDropped()
+		}
+	default:
+		if flags&wire.InputTyped != 0 {
+			w.screen.dismissNotice()
+		}
+		in.pasteTo = box
+		box.add(item{flags: flags, data: token.Bytes, isPasteKey: token.Kind == keys.PasteKey && w.Image != nil})
+	}
+	return nil
+}
+
+const ctrlC = 3
+
+func (w *window) currentOutbox() *outbox {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.outbox
+}
+
+// flush waits until what was typed before a detach has been sent.
+func (w *window) flush(ended <-chan struct{}) {
+	if sent := w.currentOutbox().drained(); sent != nil {
+		select {
+		case <-sent:
+		case <-ended:
+		case <-time.After(flushPatience):
+		}
+	}
+}
+
+func (w *window) awaitReplies(in *input) {
+	expired := time.After(replyPatience - w.prober.age())
+	for in.scanner.Asking {
+		if token, ok := in.scanner.Next(); ok {
+			if token.Kind == keys.Reply {
+				w.prober.hear(&in.scanner, token.Bytes)
+			}
+			continue
+		}
+		select {
+		case <-expired:
+			return
+		case chunk, open := <-in.chunks:
+			if !open {
+				return
+			}
+			in.scanner.Feed(chunk)
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package attach
+
+import (
+	"bytes"
+	"sync"
+
+	"miao/internal/wire"
+)
+
+// maxQueued is how much of a paste is read ahead of a program that is not
+// taking it. Reading ahead is what keeps the detach key working.
+const maxQueued = 16 << 20
+
+// item is one thing to send: input, the paste key, or the terminal's profile.
+type item struct {
+	flags      wire.InputFlags
+	data       []byte
+	isPasteKey bool
+	profile    *wire.Terminal
+}
+
+func (i item) isInput() bool { return !i.isPasteKey && i.profile == nil }
+
+// outbox is the input of one attachment, in order. It is never handed to the
+// next, so nothing is sent twice or late. A nil outbox takes nothing.
+type outbox struct {
+	wake chan struct{}
+
+	mu      sync.Mutex
+	items   []item
+	queued  int // bytes, with those of the item being sent
+	credit  int
+	closed  bool
+	emptied chan struct{} // closed when queued next falls to zero, if anyone asked
+}
+
+func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1), credit: wire.InitialCredit} }
+
+// add queues an item, to be sent after release.
+func (o *outbox) add(next item) {
+	if o == nil || next.isInput() && len(next.data) == 0 {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.closed {
+		return
+	}
+	o.queued += len(next.data)
+	if n := len(o.items) - 1; n >= 0 && next.isInput() && o.items[n].isInput() && len(o.items[n].data)+len(next.data) <= wire.MaxData {
+		last := &o.items[n]
+		last.flags, last.data = last.flags&^wire.InputInPaste|next.flags, append(last.data, next.data...)
+		return
+	}
+	next.data = bytes.Clone(next.data)
+	o.items = append(o.items, next)
+}
+
+func (o *outbox) release() {
+	if o != nil {
+		nudge(o.wake)
+	}
+}
+
+func (o *outbox) renew(credit int) {
+	o.mu.Lock()
+	o.credit = min(o.credit+min(max(credit, 0), 2*wire.InitialCredit), wire.InitialCredit)
+	o.mu.Unlock()
+	nudge(o.wake)
+}
+
+// next returns an item that there is credit for. The caller then calls sent.
+func (o *outbox) next() (item, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.items) == 0 || o.credit <= 0 {
+		return item{}, false
+	}
+	first := o.items[0]
+	o.items[0], o.items = item{}, o.items[1:]
+	o.credit -= len(first.data)
+	return first, true
+}
+
+func (o *outbox) sent(i item) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.queued -= len(i.data); o.queued == 0 {
+		o.announceLocked()
+	}
+}
+
+// close reports whether the user typed something that will now never be sent.
+func (o *outbox) close() (dropped bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, i := range o.items {
+		dropped = dropped || i.flags&wire.InputTyped != 0
+	}
+	o.items, o.queued, o.closed = nil, 0, true
+	o.announceLocked()
+	return dropped
+}
+
+func (o *outbox) announceLocked() {
+	if o.emptied != nil {
+		close(o.emptied)
+		o.emptied = nil
+	}
+}
+
+// full is nil unless the caller should stop reading until it is closed.
+func (o *outbox) full() <-chan struct{} { return o.whenEmptyIfOver(maxQueued) }
+
+// drained is nil if everything has been sent, and else is closed once it has.
+func (o *outbox) drained() <-chan struct{} { return o.whenEmptyIfOver(0) }
+
+func (o *outbox) whenEmptyIfOver(limit int) <-chan struct{} {
+	if o == nil {
+		return nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.queued <= limit {
+		return nil
+	}
+	if o.emptied == nil {
+		o.emptied = make(chan struct{})
+	}
+	return o.emptied
+}

@@ -1,0 +1,126 @@
+package attach
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"miao/internal/wire"
+)
+
+const (
+	// profilePatience is how long a new program waits to learn of its terminal.
+	profilePatience = 100 * time.Millisecond
+	// announceAfter keeps a quick reconnect from flashing a notice.
+	announceAfter = 400 * time.Millisecond
+	retryAfter    = 200 * time.Millisecond
+)
+
+// final are the refusals that another try would only meet again.
+var final = []wire.Code{wire.CodeNotFound, wire.CodeLost, wire.CodeDisplaced, wire.CodeDenied, wire.CodeUnsupported, wire.CodeInvalid}
+
+// stayAttached attaches again and again, until the program or ctx ends.
+func (w *window) stayAttached(ctx context.Context) (Result, error) {
+	if w.JustStarted {
+		w.prober.await(profilePatience)
+	}
+	var result Result
+	var lastTry time.Time
+	w.screen.announce(announceAfter, fmt.Sprintf("connecting to %s… %s leaves", w.hostName(), w.DetachKey))
+	for generation := uint64(1); ; generation++ {
+		select {
+		case <-ctx.Done():
+			return result, nil
+		case <-time.After(retryAfter - time.Since(lastTry)):
+		}
+		lastTry = time.Now()
+		a, err := w.open(ctx, generation)
+		if err != nil && generation == 1 {
+			return result, err
+		} else if err == nil {
+			err = a.run(ctx)
+			w.goOffline(wire.CodeOf(err) == wire.CodeStale)
+			result.Exit = cmp.Or(a.exit, result.Exit)
+			result.watched = result.watched || a.exit != nil && !a.late && !w.ReadOnly
+		}
+		switch {
+		// If the end overtook a catch-up, one more attachment fetches the last screen.
+		case result.Exit != nil && (err != nil || w.screen.isCurrent()):
+			return result, nil
+		case slices.Contains(final, wire.CodeOf(err)):
+			return result, err
+		case a != nil && result.Exit == nil:
+			w.screen.announce(announceAfter, w.offlineNotice())
+		}
+	}
+}
+
+func (w *window) hostName() string { return cmp.Or(w.Session.Host, "the session") }
+
+func (w *window) offlineNotice() string {
+	return fmt.Sprintf("%s is offline; reconnecting. Keys are dropped. %s leaves", w.hostName(), w.DetachKey)
+}
+
+func (w *window) open(ctx context.Context, generation uint64) (*attachment, error) {
+	began := time.Now()
+	conn, err := w.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	select {
+	case <-w.resync: // attaching is itself a catch-up
+	default:
+	}
+	top, size := w.screen.restart()
+	open := wire.Open{
+		Kind: wire.KindAttach, Host: w.Session.Host, Session: w.Session.ID, Patient: generation > 1,
+		Params: wire.JSON(wire.Attach{
+			Client: w.client, Generation: generation, Size: size, Top: top,
+			ReadOnly: w.ReadOnly, Steal: w.Steal && generation == 1, Terminal: w.prober.profile(),
+		}),
+	}
+	if w.ReadOnly {
+		open.Needs = []string{wire.FeatureReadOnly}
+	}
+	if _, err := conn.Start(open); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &attachment{window: w, conn: conn, box: w.goOnline(time.Since(began))}, nil
+}
+
+// goOnline keeps what was typed ahead of the first attachment, unless it is stale.
+func (w *window) goOnline(waited time.Duration) *outbox {
+	w.mu.Lock()
+	if w.outbox != nil && waited > wire.MaxInputDelay {
+		w.dropped, w.outbox = w.outbox.close(), nil
+	}
+	if w.outbox == nil {
+		w.outbox = newOutbox()
+	}
+	box, dropped := w.outbox, w.dropped
+	w.fresh, w.dropped = false, false
+	w.mu.Unlock()
+	if w.screen.withdraw(); dropped {
+		w.screen.tell("what you typed while offline was dropped")
+	}
+	return box
+}
+
+func (w *window) goOffline(dropped bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.dropped, w.outbox = w.outbox.close() || dropped, nil
+}
+
+func (w *window) noteDropped() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.outbox == nil {
+		w.dropped = true
+		w.screen.announce(0, w.offlineNotice())
+	}
+}

@@ -1,0 +1,148 @@
+package attach
+
+import (
+	"io"
+	"strings"
+	"sync"
+
+	"miao/internal/vt"
+	"miao/internal/wire"
+)
+
+const (
+	beginFrame = "\x1b[?2026h"
+	endFrame   = "\x1b[?2026l"
+	pushTitle  = "\x1b[22;0t"
+	popTitle   = "\x1b[23;0t"
+	// keepBuffer is the largest buffer that is kept between writes.
+	keepBuffer = 256 << 10
+)
+
+// screen is the user's terminal. All that a host sent goes through its filter.
+type screen struct {
+	resync func()
+
+	mu     sync.Mutex
+	out    io.Writer
+	filter *vt.Filter
+	buf    []byte
+	size   wire.Size
+	begun  bool    // the user's own screen has been scrolled out of the way
+	top    *uint64 // nil until history has been written
+	syncs  uint64
+	// behind means that output does not fit what is on the screen, until the restore for syncs.
+	behind bool
+	closed bool
+	notice notice
+}
+
+func newScreen(out io.Writer, size wire.Size, resync func()) *screen {
+	return &screen{out: out, filter: vt.NewFilter(), size: size, resync: resync, behind: true}
+}
+
+// flushLocked ignores errors: a terminal that is gone also ends the input.
+func (s *screen) flushLocked() {
+	if len(s.buf) > 0 && !s.closed {
+		_, _ = s.out.Write(s.buf)
+	}
+	if s.buf = s.buf[:0]; cap(s.buf) > keepBuffer {
+		s.buf = nil
+	}
+}
+
+func (s *screen) query(queries []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.buf = append(s.buf, queries...)
+	s.flushLocked()
+}
+
+// beginLocked scrolls what is above the cursor into the scrollback.
+func (s *screen) beginLocked() {
+	if !s.begun {
+		s.begun = true
+		s.buf = append(s.buf, pushTitle+"\r"+strings.Repeat("\n", s.size.Rows-1)...)
+	}
+}
+
+func (s *screen) output(top uint64, data []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.behind:
+	case s.notice.drawn:
+		s.behind = true
+		s.resync()
+	default:
+		s.buf, s.top = s.filter.Append(s.buf, data), &top
+		s.flushLocked()
+	}
+}
+
+func (s *screen) restore(header wire.Restore, drawing []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if header.N != s.syncs {
+		return
+	}
+	s.buf = append(s.buf, beginFrame...)
+	s.beginLocked()
+	s.buf = s.filter.Append(s.filter.Reset(s.buf), drawing)
+	s.buf = append(s.buf, endFrame...)
+	s.top, s.behind, s.notice.drawn = header.Top, header.Top == nil, false
+	s.drawNoticeLocked()
+	s.flushLocked()
+}
+
+// restart says what a new attachment is to catch up from.
+func (s *screen) restart() (*uint64, wire.Size) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.syncs, s.behind = 0, true
+	return s.top, s.size
+}
+
+func (s *screen) beginSync() wire.Sync {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.syncs++
+	s.behind = true
+	return wire.Sync{N: s.syncs, Top: s.top, Size: s.size}
+}
+
+func (s *screen) isCurrent() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.setNoticeLocked("", false)
+	return !s.behind && !s.notice.drawn
+}
+
+func (s *screen) resize(size wire.Size) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if size == s.size {
+		return
+	}
+	// Many terminals fill new rows from their scrollback, and a restore erases those.
+	if gained := size.Rows - s.size.Rows; gained > 0 && s.top != nil {
+		s.top = new(*s.top - min(*s.top, uint64(gained)))
+	}
+	s.size, s.behind = size, true
+	s.resync()
+}
+
+// close gives the terminal back. Unless the program ended, the cursor goes to a fresh line.
+func (s *screen) close(programEnded bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.begun {
+		wasCovered := s.eraseNoticeLocked()
+		s.buf = append(s.filter.Reset(s.buf), popTitle...)
+		if !programEnded && !wasCovered {
+			s.buf = append(s.buf, "\r\n\x1b[J"...)
+		}
+		s.flushLocked()
+	}
+	s.setNoticeLocked("", false)
+	s.closed = true
+}

@@ -1,0 +1,175 @@
+// Package cli is miao's command line. Results go to stdout and all else to
+// stderr; the exit code is 0 for success, 1 for failure and 2 for misuse.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"miao/dashboard/sessions"
+	"miao/internal/config"
+	"miao/internal/version"
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+const (
+	exitFailure = 1
+	exitMisuse  = 2
+	// exitInterrupted is what a shell reports for Ctrl-C.
+	exitInterrupted = 130
+)
+
+// Parts are what the command line leads to but does not import.
+type Parts struct {
+	Dashboard func(ctx context.Context, desk sessions.Desk, warnings []string) error
+	// Hub runs the hub in this process.
+	Hub func(context.Context) error
+	// Servers lists the platforms that this build can deploy to.
+	Servers []string
+}
+
+type app struct {
+	Parts
+	desk     sessions.Desk
+	warnings []string
+	json     bool
+}
+
+// misuse is a mistake in the command line itself.
+type misuse struct{ error }
+
+func misusef(format string, args ...any) error { return misuse{fmt.Errorf(format, args...)} }
+
+// exitCode passes on the exit code of a session's program.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// failure is an error from a command that was well formed.
+type failure struct{ error }
+
+// Main runs one command line and returns its exit code.
+func Main(ctx context.Context, args []string, parts Parts) int {
+	root := (&app{Parts: parts}).root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	failed, ran := errors.AsType[failure](err)
+	code, passOn := errors.AsType[exitCode](failed.error)
+	switch {
+	case err == nil:
+		return 0
+	case passOn:
+		return int(code)
+	case ctx.Err() != nil:
+		return exitInterrupted
+	}
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimRight(line, "\n"); line != "" {
+			fmt.Fprintln(os.Stderr, "miao:", line)
+		}
+	}
+	if ran {
+		return exitFailure
+	}
+	fmt.Fprintf(os.Stderr, "usage: %s\nSee `%s --help`.\n", cmd.UseLine(), cmd.CommandPath())
+	return exitMisuse
+}
+
+func (a *app) root() *cobra.Command {
+	var showVersion bool
+	root := &cobra.Command{
+		Use:   "miao",
+		Short: "One dashboard for every coding agent you run, on every machine",
+		Long: "One dashboard for every coding agent you run, on every machine.\n\n" +
+			"With no command, miao opens the dashboard.\nSESSION is an id, a unique id prefix, a name, or HOST/NAME.",
+		SilenceErrors: true, SilenceUsage: true,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			if showVersion {
+				return a.print(map[string]any{"version": version.Current, "servers": a.Servers},
+					fmt.Sprintf("miao %s\nservers: %s", version.Current, strings.Join(a.Servers, ", ")))
+			}
+			return a.Dashboard(ctx, a.desk, a.warnings)
+		}),
+	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version, and the servers that it carries")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.AddCommand(
+		a.launchCommand(), a.newCommand(), a.runCommand(), a.lsCommand(), a.attachCommand(), a.peekCommand(),
+		a.sendCommand(), a.waitCommand(), a.renameCommand(), a.killCommand(),
+		a.hostCommand(), a.hubCommand(), a.configCommand(),
+	)
+	return root
+}
+
+// run makes a command's body. Whatever error cobra itself returns is misuse.
+func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := client.New()
+		if err == nil {
+			a.desk = sessions.Desk{Client: c, In: os.Stdin, Out: os.Stdout}
+			a.desk.Config, a.warnings = config.Load()
+			err = body(cmd.Context(), args)
+		}
+		if _, isMisuse := errors.AsType[misuse](err); err == nil || isMisuse {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// onSession makes the body of a command whose first argument is a session.
+func (a *app) onSession(body func(ctx context.Context, row wire.Row, rest []string) error) func(*cobra.Command, []string) error {
+	return a.run(func(ctx context.Context, args []string) error {
+		view, err := a.desk.Client.Watch(ctx)
+		if err != nil {
+			return err
+		}
+		row, err := view.Find(ctx, args[0])
+		view.Close()
+		if err != nil {
+			return err
+		}
+		return body(ctx, row, args[1:])
+	})
+}
+
+// group is a command that only has subcommands.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use + " COMMAND", Short: short, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return misusef("%s needs a command", use) },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// print writes the result as JSON if that was asked for, and else text, if there is any.
+func (a *app) print(result any, text string) error {
+	if a.json {
+		out := json.NewEncoder(os.Stdout)
+		out.SetEscapeHTML(false)
+		return out.Encode(result)
+	}
+	if text == "" {
+		return nil
+	}
+	_, err := fmt.Println(strings.TrimSuffix(text, "\n"))
+	return err
+}
+
+// warn tells of mistakes in the config. Only commands that it affects do so.
+func (a *app) warn() {
+	for _, warning := range a.warnings {
+		note("warning: %s", warning)
+	}
+	a.warnings = nil
+}
+
+func note(format string, args ...any) { fmt.Fprintf(os.Stderr, "miao: "+format+"\n", args...) }

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"miao/internal/plain"
+	"miao/internal/vt"
+	"miao/internal/wire"
+)
+
+func (a *app) peekCommand() *cobra.Command {
+	var peek wire.Peek
+	var history uint
+	cmd := &cobra.Command{
+		Use:   "peek SESSION",
+		Short: "Print a session's screen",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, _ []string) error {
+			peek.History = int(min(history, wire.MaxScrollback))
+			var screen wire.Screen
+			if err := a.desk.Client.Screens(ctx, row, peek, func(s wire.Screen) { screen = s }); err != nil {
+				return err
+			}
+			clean := plain.Line
+			if peek.ANSI {
+				clean = vt.SafeLine
+			}
+			for _, lines := range [][]string{screen.History, screen.Lines} {
+				for i := range lines {
+					lines[i] = clean(lines[i])
+				}
+			}
+			return a.print(screen, strings.TrimRight(strings.Join(slices.Concat(screen.History, screen.Lines), "\n"), "\n"))
+		}),
+	}
+	cmd.Flags().UintVar(&history, "history", 0, "also print this many lines from above the screen")
+	cmd.Flags().BoolVar(&peek.ANSI, "ansi", false, "keep colours and styles")
+	return cmd
+}
+
+func (a *app) sendCommand() *cobra.Command {
+	var noEnter, force bool
+	cmd := &cobra.Command{
+		Use:   "send SESSION TEXT",
+		Short: "Type into a session, then press Enter",
+		Long:  "Type into a session, then press Enter.\nA TEXT of - reads standard input. Several lines go as one paste.",
+		Args:  cobra.ExactArgs(2),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, args []string) error {
+			text, err := textToSend(ctx, args[0], !noEnter)
+			if err != nil {
+				return err
+			}
+			return a.desk.Client.Send(ctx, row, wire.Send{Text: text, Enter: !noEnter, Force: force})
+		}),
+	}
+	cmd.Flags().BoolVar(&noEnter, "no-enter", false, "do not press Enter")
+	cmd.Flags().BoolVar(&force, "force", false, "type even while the agent shows a dialog, which this may answer")
+	return cmd
+}
+
+func textToSend(ctx context.Context, text string, enter bool) (string, error) {
+	if text == "-" {
+		// A read of the terminal cannot be interrupted, and Ctrl-C must still end the command.
+		defer context.AfterFunc(ctx, func() { os.Exit(exitInterrupted) })()
+		data, err := io.ReadAll(io.LimitReader(os.Stdin, wire.MaxText+1))
+		if err != nil {
+			return "", fmt.Errorf("read standard input: %w", err)
+		}
+		if text = string(data); enter && len(text) <= wire.MaxText {
+			text = strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(text, "\ufeff"), "\n"), "\r")
+		}
+	}
+	switch {
+	case len(text) > wire.MaxText:
+		return "", fmt.Errorf("the text is over the limit of %d MB, so nothing was typed", wire.MaxText>>20)
+	case !utf8.ValidString(text):
+		return "", errors.New("the text is not UTF-8, so nothing was typed; convert it with iconv")
+	}
+	return text, nil
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rename SESSION NAME",
+		Short: "Name a session",
+		Args:  cobra.ExactArgs(2),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, args []string) error {
+			return a.desk.Client.Rename(ctx, row, args[0])
+		}),
+	}
+}
+
+func (a *app) killCommand() *cobra.Command {
+	var exited bool
+	cmd := &cobra.Command{
+		Use:   "kill SESSION... | --exited",
+		Short: "End sessions and everything they started",
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if len(args) == 0 && !exited {
+				return misusef("name the sessions to kill, or use --exited")
+			}
+			view, err := a.desk.Client.Watch(ctx)
+			if err != nil {
+				return err
+			}
+			defer view.Close()
+			doomed := map[wire.Ref]wire.Row{}
+			var failures []error
+			for _, session := range args {
+				if row, err := view.Find(ctx, session); err != nil {
+					failures = append(failures, err)
+				} else {
+					doomed[row.Ref()] = row
+				}
+			}
+			if exited {
+				for _, row := range view.Settled(ctx).Rows {
+					if row.Status == wire.StatusExited && !row.Offline {
+						doomed[row.Ref()] = row
+					}
+				}
+			}
+			return errors.Join(append(failures, a.killAll(ctx, doomed))...)
+		}),
+	}
+	cmd.Flags().BoolVar(&exited, "exited", false, "drop every session whose program has ended")
+	return cmd
+}
+
+// killAll works in parallel, since each kill may take its two seconds of grace.
+func (a *app) killAll(ctx context.Context, doomed map[wire.Ref]wire.Row) (err error) {
+	var kills sync.WaitGroup
+	var mu sync.Mutex
+	for _, row := range doomed {
+		kills.Go(func() {
+			failed := a.desk.Client.Kill(ctx, row)
+			mu.Lock()
+			defer mu.Unlock()
+			err = errors.Join(err, failed)
+		})
+	}
+	kills.Wait()
+	return err
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"miao/dashboard/attach"
+	"miao/dashboard/sessions"
+	"miao/internal/wire"
+)
+
+func startFlags(cmd *cobra.Command, r *sessions.Request) *cobra.Command {
+	cmd.Flags().StringVar(&r.Host, "host", wire.LocalHost, "the host to start on")
+	cmd.Flags().StringVar(&r.Name, "name", "", "a name for the session")
+	cmd.Flags().StringVar(&r.Dir, "dir", "", "the directory on that host (default: this one on local, the home elsewhere)")
+	cmd.Flags().BoolVar(&r.Attaching, "attach", false, "attach in this terminal")
+	return cmd
+}
+
+func (a *app) newCommand() *cobra.Command {
+	var r sessions.Request
+	cmd := &cobra.Command{
+		Use:     "new [AGENT] [flags] [-- ARG...]",
+		Short:   "Start an agent or a shell, and print its id",
+		Example: "  miao new claude --host box --dir '~/app' --prompt 'fix the login test'\n  miao new shell --host box --attach",
+	}
+	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
+		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+			args, r.Args = args[:dash], args[dash:]
+		}
+		if len(args) > 1 {
+			return misusef("%q is not expected; the agent's own arguments go after --", args[1])
+		}
+		r.Agent = strings.ToLower(append(slices.Clone(args), a.desk.Config.DefaultAgent)[0])
+		return a.start(ctx, r)
+	})
+	cmd.Flags().StringVar(&r.Prompt, "prompt", "", "the agent's first prompt")
+	return startFlags(cmd, &r)
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var r sessions.Request
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARG...]",
+		Short: "Start any command, and print its id",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			r.Args = args
+			return a.start(ctx, r)
+		}),
+	}
+	cmd.Flags().SetInterspersed(false)
+	return startFlags(cmd, &r)
+}
+
+func (a *app) launchCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "launch AGENT [DIR] [-ARG...]",
+		Short: "Start an agent here and attach to it",
+		Long:  "Start an agent here and attach to it.\nFrom the first argument that starts with -, everything goes to the agent.",
+		Args:  cobra.MinimumNArgs(1),
+
+		DisableFlagParsing: true, DisableFlagsInUseLine: true,
+	}
+	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
+		own := slices.IndexFunc(append(slices.Clone(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+		switch {
+		case args[0] == "--help" || args[0] == "-h":
+			return cmd.Help()
+		case own == 0:
+			return misusef("name the agent first")
+		case own > 2:
+			return misusef("%q is not expected; the agent's own arguments start with -", args[2])
+		}
+		r := sessions.Request{Agent: strings.ToLower(args[0]), Args: args[own:], Attaching: true}
+		if own == 2 {
+			r.Dir = args[1]
+		}
+		return a.start(ctx, r)
+	})
+	return cmd
+}
+
+func (a *app) start(ctx context.Context, r sessions.Request) error {
+	a.warn()
+	if r.Attaching {
+		if err := attach.Check(a.desk.In, a.desk.Out); err != nil {
+			return err
+		}
+	}
+	meter := newMeter(r.Host, false)
+	row, err := a.desk.Start(ctx, r, meter.show)
+	meter.clear()
+	if err != nil {
+		return err
+	}
+	if r.Attaching {
+		return a.attach(ctx, row, attach.Options{JustStarted: true})
+	}
+	return a.print(row, row.ID)
+}
+
+func (a *app) attachCommand() *cobra.Command {
+	var options attach.Options
+	cmd := &cobra.Command{
+		Use:   "attach SESSION",
+		Short: "Show a session in this terminal",
+		Long:  "Show a session in this terminal. Ctrl-\\ detaches.\nIf the program ends, miao exits with its code.",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, _ []string) error {
+			a.warn()
+			return a.attach(ctx, row, options)
+		}),
+	}
+	cmd.Flags().BoolVar(&options.Steal, "steal", false, "detach every other window")
+	cmd.Flags().BoolVar(&options.ReadOnly, "read-only", false, "watch, without typing or resizing")
+	return cmd
+}
+
+func (a *app) attach(ctx context.Context, row wire.Row, options attach.Options) error {
+	result, err := a.desk.Attach(ctx, row, options)
+	switch {
+	case wire.CodeOf(err) == wire.CodeDisplaced:
+		note("detached from %s: another window took it", row.Label())
+	case err != nil:
+		return err
+	case result.Exit == nil:
+		note("detached; `miao attach %s` comes back", row.ID)
+	default:
+		return exitCode(result.Exit.Code)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+// Package sessions starts and opens sessions for the user in front of this
+// terminal. It is what the commands and the dashboard have in common.
+package sessions
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"miao/clipshim"
+	"miao/dashboard/attach"
+	"miao/internal/config"
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+// Desk is the user's hub, settings and terminal.
+type Desk struct {
+	Client  *client.Client
+	Config  config.Config
+	In, Out *os.File
+}
+
+// Request says what to start. With no Agent, Args is a command.
+type Request struct {
+	Host, Agent, Name, Dir, Prompt string
+	Args                           []string
+	// Attaching says that Attach will follow at once.
+	Attaching bool
+}
+
+// Start makes a session. progress may be nil.
+func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)) (wire.Row, error) {
+	host, err := d.Host(ctx, cmp.Or(r.Host, wire.LocalHost))
+	if err != nil {
+		return wire.Row{}, err
+	}
+	start := wire.Start{
+		Name: r.Name, Agent: r.Agent, Args: slices.Concat(d.Config.AgentArgs[r.Agent], r.Args), Prompt: r.Prompt, Dir: r.Dir,
+		Scrollback: &d.Config.ScrollbackLines, Terminal: d.recallTerminal(), AwaitWindow: r.Attaching,
+	}
+	if r.Attaching {
+		start.Size = attach.Size(d.Out)
+	}
+	if host.Can(wire.SharesEnvironment) {
+		start.Env = os.Environ()
+	}
+	if host.Can(wire.SharesFiles) && r.Dir != "~" && !strings.HasPrefix(r.Dir, "~/") {
+		if start.Dir, err = filepath.Abs(r.Dir); err != nil {
+			return wire.Row{}, fmt.Errorf("find the current directory: %w; choose one with --dir", err)
+		}
+	}
+	return d.Client.Start(ctx, host.Name, start, progress)
+}
+
+// Host returns a host as the hub has it now.
+func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {
+	view, err := d.Client.Watch(ctx)
+	if err != nil {
+		return wire.Host{}, err
+	}
+	defer view.Close()
+	state, _ := view.State()
+	if host, ok := state.Host(name); ok {
+		return host, nil
+	}
+	// The hub knows why it has no such host.
+	return wire.Host{}, cmp.Or(d.Client.Reach(ctx, name), fmt.Errorf("%s: it was added just now; try again", name))
+}
+
+// Attach shows a session in this terminal. options need not name it.
+func (d Desk) Attach(ctx context.Context, row wire.Row, options attach.Options) (attach.Result, error) {
+	options.Session, options.Dial, options.DetachKey = row.Ref(), d.Client.Dial, d.Config.DetachKey
+	options.Image = func(ctx context.Context) (clipshim.Image, error) { return d.image(ctx, row.Host) }
+	result, err := attach.Run(ctx, d.In, d.Out, options)
+	d.rememberTerminal(result.Terminal)
+	if result.IsCleanEnd() {
+		_ = d.Client.Dismiss(ctx, row) // at worst the row stays
+	}
+	return result, client.At(row.Host, "attach to "+row.Label(), err)
+}
+
+// image looks the setting up at each key, so that a change applies to open windows.
+func (d Desk) image(ctx context.Context, name string) (clipshim.Image, error) {
+	host, err := d.Host(ctx, name)
+	if err != nil || host.Can(wire.SharesClipboard) || host.Clipboard != wire.ClipboardOn && host.Clipboard != wire.ClipboardAlways {
+		return clipshim.Image{}, clipshim.ErrNoImage
+	}
+	return clipshim.Read(ctx)
+}

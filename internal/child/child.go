@@ -1,0 +1,97 @@
+// Package child makes a connection of a child process's stdin and stdout.
+package child
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+const (
+	// maxWords is how much of the end of stderr is kept.
+	maxWords = 8 << 10
+	// exitPatience is how long a child gets to end by itself.
+	exitPatience = time.Second
+)
+
+type pipe struct {
+	stdout  io.ReadCloser
+	stdin   io.WriteCloser
+	cmd     *exec.Cmd
+	exited  chan struct{}
+	verdict error // set before exited is closed
+}
+
+// Start runs cmd in a session of its own, copying its stderr to log. At the end
+// of its output, Read returns what explain makes of its exit and its last words.
+func Start(cmd *exec.Cmd, log io.Writer, explain func(exit error, words string) error) (io.ReadWriteCloser, error) {
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childOut.Close()
+	var words tail
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = childOut, io.MultiWriter(&words, log), exitPatience
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	stdin, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		stdout.Close()
+		return nil, err
+	}
+	p := &pipe{stdout: stdout, stdin: stdin, cmd: cmd, exited: make(chan struct{})}
+	go func() {
+		defer close(p.exited)
+		exit := cmd.Wait()
+		p.verdict = explain(exit, string(words))
+	}()
+	return p, nil
+}
+
+func (p *pipe) Write(b []byte) (int, error) { return p.stdin.Write(b) }
+
+func (p *pipe) Read(b []byte) (int, error) {
+	n, err := p.stdout.Read(b)
+	if errors.Is(err, io.EOF) && p.awaitExit() {
+		err = p.verdict
+	}
+	return n, err
+}
+
+// Close returns once the child has ended.
+func (p *pipe) Close() error {
+	p.stdin.Close()
+	p.stdout.Close()
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
+		select {
+		case <-p.exited:
+			return nil
+		default:
+		}
+		_ = syscall.Kill(-p.cmd.Process.Pid, signal) // the group, for a ProxyCommand
+		p.awaitExit()
+	}
+	return nil
+}
+
+func (p *pipe) awaitExit() bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(2 * exitPatience):
+		return false
+	}
+}
+
+type tail []byte
+
+func (t *tail) Write(b []byte) (int, error) {
+	*t = append(*t, b...)
+	*t = (*t)[max(len(*t)-maxWords, 0):]
+	return len(b), nil
+}

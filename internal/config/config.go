@@ -1,0 +1,108 @@
+// Package config reads the user's config file, which miao never writes. A
+// mistake in it costs a warning and that one setting.
+package config
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"miao/internal/keys"
+	"miao/internal/wire"
+)
+
+// Config is the settings in effect.
+type Config struct {
+	DetachKey       keys.Key
+	DefaultAgent    string
+	ScrollbackLines int
+	// AgentArgs are added to every launch of the agent with that id.
+	AgentArgs map[string][]string
+
+	ContextWarning, ContextCritical int
+	PreviewMinHeight, NameWidth     int
+
+	Colors          Colors
+	SelectionSymbol string
+	// Keybinds maps a dashboard command's id to its keys, where the user chose them.
+	Keybinds map[string][]string
+}
+
+// Colors are the dashboard's.
+type Colors struct {
+	Title, Header, Attention, Error, Highlight, Selection Color
+}
+
+// Default returns the settings of an empty file.
+func Default() Config {
+	return Config{
+		DetachKey: keys.DefaultDetach, DefaultAgent: "claude", ScrollbackLines: 10_000,
+		AgentArgs: map[string][]string{}, Keybinds: map[string][]string{},
+		ContextWarning: 175_000, ContextCritical: 400_000, PreviewMinHeight: 16, NameWidth: 35,
+		Colors:          Colors{"cyan", "cyan", "yellow", "red", "dark_gray", "blue"},
+		SelectionSymbol: "❯ ",
+	}
+}
+
+// bounded is a whole number from 0 to most.
+type bounded struct {
+	value *int
+	most  int
+}
+
+// settings maps each fixed key to where its value is kept.
+func (c *Config) settings() map[string]any {
+	return map[string]any{
+		"terminal.detach_key":                &c.DetachKey,
+		"launcher.default_agent":             &c.DefaultAgent,
+		"launcher.scrollback_lines":          bounded{&c.ScrollbackLines, wire.MaxScrollback},
+		"thresholds.context_warning_tokens":  bounded{&c.ContextWarning, math.MaxInt32},
+		"thresholds.context_critical_tokens": bounded{&c.ContextCritical, math.MaxInt32},
+		"ui.panels.preview_auto_min_height":  bounded{&c.PreviewMinHeight, math.MaxInt32},
+		"ui.table.name_truncate":             bounded{&c.NameWidth, wire.MaxDimension},
+		"colors.ui.title_fg":                 &c.Colors.Title,
+		"colors.ui.header_fg":                &c.Colors.Header,
+		"colors.ui.attention_fg":             &c.Colors.Attention,
+		"colors.ui.error_fg":                 &c.Colors.Error,
+		"colors.ui.highlight_bg":             &c.Colors.Highlight,
+		"colors.ui.selection_fg":             &c.Colors.Selection,
+		"colors.ui.selection_symbol":         &c.SelectionSymbol,
+	}
+}
+
+// inert are keys and tables of captain-miao's config that have nothing to tune
+// here. They pass in silence, so that one file serves both programs.
+var inert = []string{
+	"polling", "kitty", "notify", "review", "mcp", "curtain", "remote", "status", "debug", "colors.picker",
+	"terminal.backend", "terminal.sessions_layout", "thresholds.preview_stale_secs",
+	"launcher.pooled", "launcher.approval_grace_secs", "launcher.max_recent_cwds", "launcher.resume_list_limit",
+	"launcher.new_tab_title", "launcher.resume_tab_title",
+	"ui.panels.detail_auto_min_width", "ui.panels.detail_default_width", "ui.panels.narrow_max_width",
+}
+
+// Color is a name such as dark_gray, or #rrggbb.
+type Color string
+
+var (
+	colorNames = []string{
+		"black", "red", "green", "yellow", "blue", "magenta", "cyan", "gray",
+		"darkgray", "lightred", "lightgreen", "lightyellow", "lightblue", "lightmagenta", "lightcyan", "white",
+	}
+	spellings = strings.NewReplacer("_", "", "-", "", " ", "", "grey", "gray", "bright", "light")
+	hexColor  = regexp.MustCompile(`^#[0-9a-f]{6}$`)
+)
+
+// Code returns the colour as #rrggbb or as its number in the palette.
+func (c Color) Code() (string, error) {
+	name := spellings.Replace(strings.ToLower(string(c)))
+	if i := slices.Index(colorNames, name); i >= 0 {
+		return strconv.Itoa(i), nil
+	}
+	if hexColor.MatchString(name) {
+		return name, nil
+	}
+	return "", fmt.Errorf(`%q is not a colour; use a name such as "dark_gray", or "#rrggbb"`, string(c))
+}

@@ -1,0 +1,136 @@
+// Package keys reads what a terminal sends: it finds miao's own keys in every
+// encoding, and says of everything else whether a person typed it.
+package keys
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Modifiers, as the kitty protocol and modifyOtherKeys number them.
+const (
+	shift = 1 << iota
+	alt
+	ctrl
+
+	locks = 64 | 128 // Caps Lock and Num Lock
+)
+
+// functionKey is where F1 to F12 are numbered, clear of Unicode.
+const functionKey = unicode.MaxRune + 1
+
+// Key is a key with its modifiers.
+type Key struct {
+	code rune
+	mods int
+	name string
+}
+
+// DefaultDetach is the key that leaves a window.
+var DefaultDetach = Key{'\\', ctrl, `ctrl+\`}
+
+var pasteKey = Key{code: 'v', mods: ctrl}
+
+func (k Key) String() string { return k.name }
+
+// Parse reads a key such as "ctrl+]", "alt+d" or "f12". It refuses one that
+// terminals cannot tell from ordinary typing.
+func Parse(spec string) (Key, error) {
+	key := Key{name: strings.ToLower(strings.TrimSpace(spec))}
+	rest := key.name
+	for name, after, ok := strings.Cut(rest, "+"); ok && after != ""; name, after, ok = strings.Cut(rest, "+") {
+		mod, known := map[string]int{"ctrl": ctrl, "alt": alt}[name]
+		if !known {
+			return Key{}, fmt.Errorf("%q has the modifier %q; use ctrl or alt", spec, name)
+		}
+		key.mods, rest = key.mods|mod, after
+	}
+	if n, err := strconv.Atoi(strings.TrimPrefix(rest, "f")); err == nil && rest[0] == 'f' && n >= 1 && n <= 12 {
+		key.code = functionKey + rune(n)
+		return key, nil
+	}
+	if rest == "space" {
+		rest = " "
+	}
+	key.code, _ = utf8.DecodeRuneInString(rest)
+	_, hasControl := controlByte(key.code)
+	if len(rest) != 1 || key.mods == 0 || key.mods&ctrl != 0 && !hasControl || key.mods == alt && strings.Contains("[]", rest) {
+		return Key{}, fmt.Errorf(`%q cannot be told from typing; use a key such as "ctrl+]", "alt+d" or "f12"`, spec)
+	}
+	return key, nil
+}
+
+// controlByte is what Ctrl makes of a character, unless another key sends the same.
+func controlByte(r rune) (byte, bool) {
+	return byte(r) & 0x1f, strings.ContainsRune(`abcdefgklnopqrstuvwxyz\]^_ `, r)
+}
+
+// legacy is the key in the encoding that every terminal starts with, or "".
+func (k Key) legacy() string {
+	if k.code >= functionKey {
+		return ""
+	}
+	text := string(k.code)
+	if b, _ := controlByte(k.code); k.mods&ctrl != 0 {
+		text = string(b)
+	}
+	if k.mods&alt != 0 {
+		text = "\x1b" + text
+	}
+	return text
+}
+
+// stroke is a key event in a CSI or SS3 sequence.
+type stroke struct {
+	codes    []rune // the key, then what it is when shifted and on a US layout
+	mods     int
+	released bool
+}
+
+var tildeKeys = []int{11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24}
+
+func parseStroke(params string, final byte) stroke {
+	fields := strings.Split(params+";;", ";")
+	mods, event, _ := strings.Cut(fields[1], ":")
+	s := stroke{mods: max(number(mods)-1, 0) &^ locks, released: event == "3"}
+	switch first := number(fields[0]); {
+	case final == 'u':
+		for code := range strings.SplitSeq(fields[0], ":") {
+			s.codes = append(s.codes, rune(number(code)))
+		}
+	case final == '~' && first == 27:
+		s.codes = []rune{unicode.ToLower(rune(number(fields[2])))}
+	case final == '~' && slices.Contains(tildeKeys, first):
+		s.codes = []rune{functionKey + 1 + rune(slices.Index(tildeKeys, first))}
+	case final >= 'P' && final <= 'S':
+		s.codes = []rune{functionKey + 1 + rune(final-'P')}
+	}
+	return s
+}
+
+func (s stroke) is(k Key) bool {
+	if len(s.codes) == 0 || s.released {
+		return false
+	}
+	// On a Latin layout the key's own letter counts, wherever it sits.
+	onOtherAlphabet := s.codes[0] > unicode.MaxASCII && len(s.codes) > 2 && s.codes[2] == k.code
+	if s.mods == k.mods && (s.codes[0] == k.code || onOtherAlphabet) {
+		return true
+	}
+	// Some symbols can only be typed with Shift.
+	return s.mods == k.mods|shift && !unicode.IsLetter(k.code) && s.codes[min(1, len(s.codes)-1)] == k.code && k.code < functionKey
+}
+
+// isModifier reports a press of Shift, Ctrl, a lock key or the like by itself.
+func (s stroke) isModifier() bool {
+	return len(s.codes) > 0 && (s.codes[0] >= 57441 && s.codes[0] <= 57454 || s.codes[0] >= 57358 && s.codes[0] <= 57360)
+}
+
+func number(s string) int {
+	n, _ := strconv.ParseInt(s, 10, 32)
+	return int(n)
+}

@@ -1,0 +1,143 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"miao/internal/wire"
+)
+
+const (
+	// startTries bounds the retries of a start, which its id makes safe.
+	startTries = 3
+	// rowPatience is how long a change may take to show in the rows. A command
+	// waits for that, so that the next command sees it.
+	rowPatience = 5 * time.Second
+)
+
+// Start makes a session on a host, and returns its row. progress may be nil.
+func (c *Client) Start(ctx context.Context, host string, start wire.Start, progress func(wire.Progress)) (wire.Row, error) {
+	start.ID = wire.NewID()
+	err := errUnknown
+	for try := 0; try < startTries && errors.Is(err, errUnknown); try++ {
+		err = c.call(ctx, wire.Open{Kind: wire.KindStart, Host: host}, start, &wire.None{}, progress)
+	}
+	if err != nil {
+		return wire.Row{}, At(host, "start a session", err)
+	}
+	row := wire.Row{ID: start.ID, Host: host, Name: start.Name, Agent: start.Agent, Status: wire.StatusStarting}
+	c.awaitRow(ctx, row, func(seen wire.Row, present bool) bool {
+		if present {
+			row = seen
+		}
+		return present
+	})
+	return row, nil
+}
+
+// Send types into a session.
+func (c *Client) Send(ctx context.Context, row wire.Row, send wire.Send) error {
+	return c.change(ctx, row, wire.KindSend, "send to", send)
+}
+
+// Rename names a session.
+func (c *Client) Rename(ctx context.Context, row wire.Row, name string) error {
+	return c.change(ctx, row, wire.KindRename, "rename", wire.Rename{Name: name})
+}
+
+func (c *Client) change(ctx context.Context, row wire.Row, kind wire.Kind, step string, params any) error {
+	var changed wire.Changed
+	if err := c.call(ctx, to(row, kind), params, &changed, nil); err != nil {
+		return At(row.Host, step+" "+row.Label(), err)
+	}
+	c.awaitRow(ctx, row, func(seen wire.Row, present bool) bool { return !present || seen.Holder.Rev >= changed.Rev })
+	return nil
+}
+
+// Kill ends a session and everything that it started, and drops its row.
+func (c *Client) Kill(ctx context.Context, row wire.Row) error {
+	return c.remove(ctx, row, wire.KindKill)
+}
+
+// Dismiss drops the row of a session whose program has ended.
+func (c *Client) Dismiss(ctx context.Context, row wire.Row) error {
+	return c.remove(ctx, row, wire.KindDismiss)
+}
+
+func (c *Client) remove(ctx context.Context, row wire.Row, kind wire.Kind) error {
+	if err := c.call(ctx, to(row, kind), wire.None{}, &wire.None{}, nil); err != nil && wire.CodeOf(err) != wire.CodeNotFound {
+		return At(row.Host, string(kind)+" "+row.Label(), err)
+	}
+	c.awaitRow(ctx, row, func(_ wire.Row, present bool) bool { return !present })
+	return nil
+}
+
+// awaitRow gives up in silence: the request itself has succeeded.
+func (c *Client) awaitRow(ctx context.Context, row wire.Row, shows func(seen wire.Row, present bool) bool) {
+	ctx, cancel := context.WithTimeout(ctx, rowPatience)
+	defer cancel()
+	if view, err := c.Watch(ctx); err == nil {
+		defer view.Close()
+		_, _ = view.Await(ctx, func(s State) bool { return shows(s.Row(row.Ref())) })
+	}
+}
+
+func to(row wire.Row, kind wire.Kind) wire.Open {
+	return wire.Open{Kind: kind, Host: row.Host, Session: row.ID}
+}
+
+// Screens shows each screen that a session sends, which is one unless
+// peek.Follow is set, until ctx ends. The lines are the host's, not yet safe to print.
+func (c *Client) Screens(ctx context.Context, row wire.Row, peek wire.Peek, show func(wire.Screen)) error {
+	open := to(row, wire.KindScreen)
+	open.Params, open.Patient = wire.JSON(peek), peek.Follow
+	conn, err := c.Open(ctx, open)
+	if err == nil {
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+	}
+	for err == nil {
+		var screen wire.Screen
+		if err = conn.ReadValue(&screen, wire.MaxResult, nil); err != nil {
+			break
+		}
+		if show(screen); !peek.Follow {
+			return nil
+		}
+		err = conn.WriteJSON(wire.TypeCredit, wire.Credit{})
+	}
+	return At(row.Host, "read the screen of "+row.Label(), err)
+}
+
+// AddHost saves a host and connects to it. The host stays saved if that fails.
+func (c *Client) AddHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostAdd}, settings, &host, progress)
+	return host, At(settings.Name, "add the host", err)
+}
+
+// SetHost replaces a host's settings and connects with them.
+func (c *Client) SetHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostSet}, settings, &host, progress)
+	return host, At(settings.Name, "change the host", err)
+}
+
+// RemoveHost forgets a host. Its sessions run on.
+func (c *Client) RemoveHost(ctx context.Context, name string) error {
+	return At(name, "remove the host", c.call(ctx, wire.Open{Kind: wire.KindHostRemove}, wire.HostName{Name: name}, &wire.None{}, nil))
+}
+
+// HostLog returns the latest events of a host's connection.
+func (c *Client) HostLog(ctx context.Context, name string) (lines []wire.LogLine, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostLog}, wire.HostName{Name: name}, &lines, nil)
+	return lines, At(name, "read the log", err)
+}
+
+// Reach makes the hub connect to a host now, and returns when it has or cannot.
+func (c *Client) Reach(ctx context.Context, host string) error {
+	conn, err := c.Open(ctx, wire.Open{Kind: wire.KindControl, Host: host})
+	if err == nil {
+		conn.Close()
+	}
+	return At(host, "connect", err)
+}

@@ -1,0 +1,164 @@
+// Package hub is the one process on the laptop that owns the links to hosts.
+// Clients come and go; it relays their streams and keeps every host's rows.
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"miao/internal/feed"
+	"miao/internal/paths"
+	"miao/internal/sock"
+	"miao/internal/version"
+	"miao/internal/wire"
+)
+
+const (
+	idleLimit = 10 * time.Minute
+	idleCheck = 30 * time.Second
+	// farewell lets the reply to a stop request get out.
+	farewell = 100 * time.Millisecond
+)
+
+// Deployer turns a shell on a host into a link.
+type Deployer interface {
+	// Command is the line for the host's shell.
+	Command(host wire.HostSettings) string
+	// Start talks to that command until it is a link, whose bytes are then to be
+	// read from link. server is where the user finds miao-server on the host.
+	Start(pipe io.ReadWriter, host wire.HostSettings, progress func(wire.Progress)) (link io.Reader, server string, err error)
+}
+
+type hub struct {
+	ctx      context.Context
+	stop     context.CancelFunc
+	dirs     paths.Dirs
+	deployer Deployer
+	feed     feed.Feed
+	service  wire.Service
+
+	// editing orders changes to the set of hosts, and is taken before mu.
+	editing sync.Mutex
+	// damage is why the hosts file could not be read. The file is then never written.
+	damage error
+
+	mu       sync.Mutex
+	hosts    map[string]*host
+	clients  int
+	lastUsed time.Time
+}
+
+// Run serves as the user's hub until it is stopped or has long been idle. It
+// calls ready once clients can connect, to it or to a hub that was there first.
+func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) error {
+	unlock, err := takeOver(ctx, dirs)
+	if errors.Is(err, errTaken) {
+		ready()
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := os.RemoveAll(dirs.HubSocket()); err != nil {
+		return err
+	}
+	listener, err := sock.Listen(dirs.HubSocket())
+	if err != nil {
+		return fmt.Errorf("make the hub's socket: %w", err)
+	}
+	h := &hub{dirs: dirs, deployer: deployer, hosts: map[string]*host{}, lastUsed: time.Now()}
+	h.ctx, h.stop = context.WithCancel(ctx)
+	h.service = wire.Service{Handlers: map[wire.Kind]wire.Handler{
+		wire.KindRows:       h.feed.Serve,
+		wire.KindHostAdd:    h.addHost,
+		wire.KindHostSet:    h.setHost,
+		wire.KindHostRemove: wire.Request(h.removeHost),
+		wire.KindHostLog:    wire.Request(h.hostLog),
+		wire.KindHubStatus:  wire.Request(h.status),
+		wire.KindHubStop:    wire.Request(func(wire.None) (wire.Hub, error) { defer h.stop(); return h.status(wire.None{}) }),
+	}}
+	var saved []wire.HostSettings
+	saved, h.damage = loadHosts(dirs.Hosts())
+	for _, settings := range append(saved, wire.HostSettings{Name: wire.LocalHost, Clipboard: wire.ClipboardOff}) {
+		h.startHost(settings)
+	}
+	ready()
+
+	var workers sync.WaitGroup
+	workers.Go(h.stopWhenIdle)
+	listener.Serve(h.ctx, farewell, h.handle)
+	workers.Wait()
+	for _, host := range h.allHosts() {
+		host.close()
+	}
+	return nil
+}
+
+func (h *hub) handle(conn net.Conn) {
+	h.countClient(+1)
+	defer h.countClient(-1)
+	wire.NewConn(conn).Handle(func(conn *wire.Conn, open wire.Open) error {
+		if open.Host == "" {
+			return h.service.Serve(conn, open)
+		}
+		host, err := h.findHost(open.Host)
+		if err != nil {
+			return err
+		}
+		return host.relay(conn, open)
+	})
+}
+
+func (h *hub) countClient(change int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.clients += change
+	h.lastUsed = time.Now()
+}
+
+func (h *hub) status(wire.None) (wire.Hub, error) {
+	status := wire.Hub{PID: os.Getpid(), Version: version.Current, Features: h.service.Features()}
+	if h.damage != nil {
+		status.Problem = h.damage.Error()
+	}
+	for _, host := range h.allHosts() {
+		info, _ := host.current()
+		status.Hosts++
+		status.Sessions += info.Sessions
+	}
+	return status, nil
+}
+
+func (h *hub) stopWhenIdle() {
+	ticker := time.NewTicker(idleCheck)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-h.ctx.Done():
+			return
+		case now := <-ticker.C:
+			if h.isIdle(now) {
+				h.stop()
+			}
+		}
+	}
+}
+
+func (h *hub) isIdle(now time.Time) bool {
+	busy := false
+	for _, host := range h.allHosts() {
+		busy = busy || host.hasLiveSession()
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if busy || h.clients > 0 {
+		h.lastUsed = now
+	}
+	return now.Sub(h.lastUsed) >= idleLimit
+}

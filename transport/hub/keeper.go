@@ -1,0 +1,275 @@
+package hub
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"miao/internal/mux"
+	"miao/internal/wire"
+)
+
+const (
+	tick = 250 * time.Millisecond
+	// sleptAfter is a gap between ticks that only sleep, or a set clock, explains.
+	sleptAfter = 2500 * time.Millisecond
+	// drainAfterWake lets bytes from before the sleep be read, which are no sign of life.
+	drainAfterWake = 50 * time.Millisecond
+	pingEvery      = 3 * time.Second
+	// A link that owes an answer is raced by a new one after redialAfter, shown
+	// as offline once input would be stale, and dropped when its far end gives up too.
+	redialAfter  = 1500 * time.Millisecond
+	offlineAfter = wire.MaxInputDelay
+	dropAfter    = time.Minute
+	// eagerFor covers the time that a laptop's network takes to come up.
+	eagerFor   = 30 * time.Second
+	eagerRetry = 500 * time.Millisecond
+	maxRetry   = 30 * time.Second
+	// steadyAfter is how long a link must last to show that the host is well.
+	steadyAfter = 10 * time.Second
+)
+
+// keeper keeps one host connected. All of its fields belong to run's goroutine.
+type keeper struct {
+	host *host
+	dial func(context.Context, attempt) (*link, error)
+
+	link       *link
+	linkedAt   time.Time
+	rowsEnded  chan struct{}
+	received   uint64
+	heardAt    time.Time
+	pingedAt   time.Time
+	owedSince  time.Time // when the link was first sent something that it has not answered
+	silent     bool      // the link is kept, but the host is shown as offline
+	everLinked bool
+
+	dialed     chan dialResult // not nil during an attempt
+	cancelDial context.CancelFunc
+	retry      <-chan time.Time
+	setbacks   int
+	eagerUntil time.Time
+	failed     bool // trying again needs the user
+}
+
+type dialResult struct {
+	link *link
+	err  error
+}
+
+func (k *keeper) run(ctx context.Context) {
+	defer k.dropLink()
+	defer k.stopDial()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	k.startDial(ctx)
+	for lastTick := time.Now(); ; {
+		var ponged <-chan struct{}
+		if k.link != nil {
+			ponged = k.link.ponged
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			if gap := mux.Elapsed(lastTick, time.Now()); gap > sleptAfter {
+				k.wake(ctx, gap)
+			}
+			k.check(ctx)
+			lastTick = time.Now()
+		case <-ponged:
+			k.listen()
+			k.host.update(func() { k.host.info.LatencyMS = milliseconds(k.link.latency()) })
+		case <-k.host.typed:
+			// A link that has just spoken needs no ping, so typing costs few.
+			if k.listen(); k.link != nil && time.Since(k.heardAt) > 2*tick {
+				k.probe()
+			}
+		case <-k.rowsEnded:
+			k.lose(ctx)
+		case result := <-k.dialed:
+			k.finishDial(result)
+		case <-k.retry:
+			k.startDial(ctx)
+		case <-k.host.hurry:
+			if k.link == nil || k.silent {
+				k.startDial(ctx)
+			}
+		case <-k.host.reconfigured:
+			k.stopDial()
+			k.dropLink()
+			k.host.update(func() { k.host.leaveLocked(wire.HostConnecting, "") })
+			k.startDial(ctx)
+		}
+	}
+}
+
+func (k *keeper) wake(ctx context.Context, gap time.Duration) {
+	k.host.log.printf("woke after %v", gap.Round(time.Second))
+	time.Sleep(drainAfterWake)
+	k.eagerUntil, k.setbacks = time.Now().Add(eagerFor), 0
+	k.stopDial()
+	if k.link != nil {
+		k.received, k.owedSince = k.link.session.Received(), time.Time{}
+		k.probe()
+	}
+	if !k.failed {
+		k.startDial(ctx)
+	}
+}
+
+func (k *keeper) probe() {
+	if k.owedSince.IsZero() {
+		k.pingedAt = time.Now()
+		k.owedSince = k.pingedAt
+		k.link.heartbeat.Ping()
+	}
+}
+
+// listen reports whether the link has sent anything since the last call.
+func (k *keeper) listen() bool {
+	if k.link == nil || k.link.session.Received() == k.received {
+		return false
+	}
+	k.received, k.heardAt, k.owedSince = k.link.session.Received(), time.Now(), time.Time{}
+	k.stopDial()
+	if k.silent {
+		k.silent, k.failed = false, false
+		k.host.log.printf("the connection answers again")
+		k.host.goOnline(k.link, nil)
+	}
+	return true
+}
+
+func (k *keeper) check(ctx context.Context) {
+	if k.listen(); k.link == nil {
+		return
+	}
+	if k.owedSince.IsZero() {
+		if time.Since(k.pingedAt) >= pingEvery {
+			k.probe()
+		}
+		return
+	}
+	late := time.Since(k.owedSince) - min(k.link.latency(), redialAfter)
+	if late > redialAfter && k.retry == nil && !k.failed {
+		k.startDial(ctx)
+	}
+	if late > offlineAfter && !k.silent {
+		k.silent = true
+		k.goOffline("the host has stopped answering")
+	}
+	if late > dropAfter {
+		k.dropLink()
+	}
+}
+
+func (k *keeper) goOffline(reason string) {
+	k.host.log.printf("%s", reason)
+	k.host.update(func() { k.host.leaveLocked(wire.HostOffline, reason) })
+}
+
+func (k *keeper) lose(ctx context.Context) {
+	k.goOffline("the connection ended")
+	k.dropLink()
+	if time.Since(k.linkedAt) > steadyAfter {
+		k.setbacks = 0
+	}
+	if k.setbacks == 0 {
+		k.setbacks++
+		k.startDial(ctx)
+	} else if k.dialed == nil {
+		k.retryLater()
+	}
+}
+
+func (k *keeper) startDial(ctx context.Context) {
+	if k.retry, k.failed = nil, false; k.dialed != nil {
+		return
+	}
+	info, _ := k.host.current()
+	a := attempt{
+		settings: info.HostSettings, eager: time.Now().Before(k.eagerUntil), redial: k.everLinked, log: k.host.log,
+		progress: func(p wire.Progress) { k.host.update(func() { k.host.progress = p }) },
+	}
+	ctx, k.cancelDial = context.WithCancel(ctx)
+	dialed := make(chan dialResult, 1)
+	k.dialed = dialed
+	go func() {
+		l, err := k.dial(ctx, a)
+		dialed <- dialResult{l, err}
+	}()
+}
+
+func (k *keeper) stopDial() {
+	if k.retry = nil; k.dialed != nil {
+		k.cancelDial()
+		(<-k.dialed).link.close()
+		k.dialed = nil
+	}
+}
+
+func (k *keeper) finishDial(result dialResult) {
+	k.cancelDial()
+	k.dialed = nil
+	if k.listen() {
+		result.link.close()
+		return
+	}
+	if result.err == nil {
+		k.adopt(result.link)
+		return
+	}
+	state := wire.HostOffline
+	if k.failed = wire.CodeOf(result.err) != ""; k.failed {
+		state = wire.HostFailed
+	} else {
+		k.retryLater()
+	}
+	k.host.log.printf("%v", result.err)
+	if k.link == nil || k.silent {
+		k.host.update(func() {
+			k.host.failures++
+			k.host.leaveLocked(state, result.err.Error())
+		})
+	}
+}
+
+func (k *keeper) retryLater() {
+	if time.Now().Before(k.eagerUntil) {
+		k.retry = time.After(eagerRetry)
+		return
+	}
+	longest := min(eagerRetry<<min(k.setbacks, 10), maxRetry)
+	k.setbacks++
+	k.retry = time.After(longest/2 + rand.N(longest/2))
+}
+
+func (k *keeper) adopt(l *link) {
+	if k.link != nil {
+		k.host.update(func() { k.host.leaveLocked(wire.HostConnecting, "") })
+		k.dropLink()
+	}
+	if time.Since(k.linkedAt) > steadyAfter {
+		k.setbacks = 0
+	}
+	now := time.Now()
+	k.link, k.everLinked, k.received = l, true, l.session.Received()
+	k.linkedAt, k.heardAt, k.pingedAt = now, now, now
+	k.host.log.printf("connected to miao-server %s", l.version)
+	k.host.goOnline(l, l.firstRows)
+	ended := make(chan struct{})
+	k.rowsEnded = ended
+	go func() {
+		defer close(ended)
+		k.host.followRows(l)
+	}()
+}
+
+func (k *keeper) dropLink() {
+	if k.link != nil {
+		k.link.close()
+		<-k.rowsEnded
+	}
+	k.link, k.rowsEnded, k.owedSince, k.silent = nil, nil, time.Time{}, false
+}

@@ -1,0 +1,106 @@
+package sshdial
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"miao/internal/paths"
+	"miao/internal/wire"
+)
+
+const (
+	defaultConnectTimeout = 10 * time.Second
+	// resolvePatience is for a Match exec that hangs.
+	resolvePatience = 20 * time.Second
+)
+
+// forCommand overrides settings that are meant for an interactive login.
+var forCommand = []string{"-T", "-o", "RemoteCommand=none"}
+
+// config is what `ssh -G` printed. Only ssh can read every ssh_config.
+type config map[string][]string
+
+func resolve(ctx context.Context, r Request) (config, error) {
+	ctx, cancel := context.WithTimeout(ctx, resolvePatience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "ssh", slices.Concat([]string{"-G"}, forCommand, r.Options, []string{"--", r.Target})...)
+	var complaint bytes.Buffer
+	cmd.Stderr, cmd.WaitDelay = &complaint, time.Second
+	output, err := cmd.Output()
+	_, _ = r.Log.Write(complaint.Bytes())
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("read the ssh config: %w", ctx.Err())
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, wire.Errorf(wire.CodeFailed, "read the ssh config: there is no ssh on the PATH; install OpenSSH's client, then run `miao hub stop`")
+	case err != nil:
+		first, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
+		return nil, wire.Errorf(wire.CodeInvalid, "read the ssh config: %s; check the target and --options", strings.TrimSpace(first))
+	}
+	c := config{}
+	for line := range strings.Lines(string(output)) {
+		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		c[key] = append(c[key], value)
+	}
+	return c, nil
+}
+
+func (c config) get(key string) string {
+	if len(c[key]) == 0 || c[key][0] == "none" {
+		return ""
+	}
+	return c[key][0]
+}
+
+func (c config) isOn(key string) bool {
+	return !slices.Contains([]string{"", "no", "false"}, c.get(key))
+}
+
+func (c config) address() string { return net.JoinHostPort(c.get("hostname"), c.get("port")) }
+
+func (c config) connectTimeout() time.Duration {
+	if seconds, _ := strconv.Atoi(c.get("connecttimeout")); seconds > 0 {
+		return time.Duration(seconds) * time.Second
+	}
+	return defaultConnectTimeout
+}
+
+// needsOpenSSH names a setting that the native dialer would not honour, or is "".
+func (c config) needsOpenSSH(r Request) string {
+	for _, key := range []string{
+		"proxyjump", "proxycommand", "certificatefile", "pkcs11provider", "compression", "bindaddress",
+		"bindinterface", "knownhostscommand", "revokedhostkeys", "verifyhostkeydns", "checkhostip", "setenv",
+	} {
+		if c.isOn(key) {
+			return key
+		}
+	}
+	if !c.isOn("pubkeyauthentication") {
+		return "pubkeyauthentication"
+	}
+	if order := c.get("preferredauthentications"); order != "" && !strings.Contains(order, "publickey") {
+		return "preferredauthentications"
+	}
+	if _, err := os.Stat(c.get("controlpath")); err == nil && !r.Redial {
+		return "controlpath"
+	}
+	return ""
+}
+
+// expand resolves ~ as ssh does: by the password database, not $HOME.
+func expand(path string) string {
+	if me, err := user.Current(); err == nil {
+		return paths.Expand(path, me.HomeDir)
+	}
+	return path
+}

@@ -1,0 +1,49 @@
+package sshdial
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skeema/knownhosts"
+
+	"miao/internal/plain"
+	"miao/internal/wire"
+)
+
+func timedOut(c config) error {
+	return fmt.Errorf("connect to %s: timed out; check that the host is up, and your network or VPN", c.address())
+}
+
+func refused(c config) error {
+	return fmt.Errorf("connect to %s: refused; check that sshd runs there, on that port", c.address())
+}
+
+func unreachable(c config, words string) error {
+	return fmt.Errorf("connect to %s: %s; check that ssh reaches it", c.address(), plain.Line(plain.Clip(words, 300)))
+}
+
+func keyChanged(c config) error {
+	return wire.Errorf(wire.CodeDenied, "check the host key: it has changed, so this may not be your host; if you know why, run `ssh-keygen -R '%s'`",
+		knownhosts.Normalize(keyName(c)))
+}
+
+// explainOpenSSH turns what ssh printed before it gave up into one message.
+func explainOpenSSH(words string, c config) error {
+	said := func(phrase string) bool { return strings.Contains(words, phrase) }
+	switch {
+	case said("IDENTIFICATION HAS CHANGED"), said("REVOKED HOST KEY"):
+		return keyChanged(c)
+	case said("Host key verification failed"):
+		return wire.Errorf(wire.CodeDenied, "check the host key: it is not known yet; connect once with ssh to accept it")
+	case said("Permission denied ("), said("Too many authentication failures"):
+		return wire.Errorf(wire.CodeDenied, "log in as %s: denied; check the user name, and that your key is authorized there and loaded (`ssh-add -l`)", c.get("user"))
+	case said("Could not resolve hostname"):
+		return fmt.Errorf("find %s: no such name; check its spelling, your ssh config and your network", c.get("hostname"))
+	case said("Connection refused"):
+		return refused(c)
+	case said("timed out"):
+		return timedOut(c)
+	}
+	lines := strings.Split(strings.TrimSpace(words), "\n")
+	return unreachable(c, strings.TrimSpace(lines[len(lines)-1]))
+}

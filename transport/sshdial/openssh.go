@@ -1,0 +1,47 @@
+package sshdial
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+
+	"miao/internal/child"
+)
+
+// sshFailed is the exit code by which ssh tells its own failure from the command's.
+const sshFailed = 255
+
+func runOpenSSH(r Request, c config) (io.ReadWriteCloser, error) {
+	// The first value of a setting wins, so these come before the user's.
+	settings := []string{
+		"BatchMode=yes", "ClearAllForwardings=yes", "ControlMaster=no", "ForwardAgent=no", "ForwardX11=no",
+		"PermitLocalCommand=no", "LogLevel=INFO",
+		fmt.Sprintf("ConnectTimeout=%.0f", c.connectTimeout().Seconds()),
+		"ServerAliveInterval=30", // so that ssh ends if the hub dies behind a dead network
+	}
+	if !c.isOn("stricthostkeychecking") {
+		settings = append(settings, "StrictHostKeyChecking=accept-new") // "no" would go on past a changed key
+	}
+	if r.Redial {
+		settings = append(settings, "ControlPath=none")
+	}
+	// An ssh too old to know these cannot have them set.
+	for key, plain := range map[string]string{"sessiontype": "default", "stdinnull": "no", "forkafterauthentication": "no"} {
+		if len(c[key]) > 0 {
+			settings = append(settings, key+"="+plain)
+		}
+	}
+	args := slices.Clone(forCommand)
+	for _, setting := range settings {
+		args = append(args, "-o", setting)
+	}
+	cmd := exec.Command("ssh", slices.Concat(args, r.Options, []string{"--", r.Target, r.Command})...)
+	return child.Start(cmd, r.Log, func(err error, words string) error {
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == sshFailed {
+			return explainOpenSSH(words, c)
+		}
+		return io.EOF
+	})
+}

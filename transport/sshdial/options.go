@@ -1,0 +1,64 @@
+package sshdial
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"miao/internal/paths"
+)
+
+// The flags of ssh, by what miao does with them.
+const (
+	withValue = "BbcDEeFIiJLlmoPpRSw"
+	withFile  = "EFi"
+	kept      = "46AaCgKkvXxYy"
+	// dropped suit an interactive login or a tunnel, and would keep the server from running.
+	dropped = "fMNnqTt"
+)
+
+// SplitOptions reads ssh's arguments as a shell would. It makes paths absolute,
+// since the hub runs in another directory.
+func SplitOptions(line string) ([]string, error) {
+	words, err := shellquote.Split(line)
+	if err != nil {
+		return nil, fmt.Errorf("the ssh options: %w", err)
+	}
+	var options []string
+	for len(words) > 0 {
+		flags, isFlag := strings.CutPrefix(words[0], "-")
+		if !isFlag || flags == "" {
+			return nil, fmt.Errorf("the ssh options: %q is not a flag; the host goes in TARGET", words[0])
+		}
+		for words = words[1:]; flags != ""; {
+			flag := flags[:1]
+			switch flags = flags[1:]; {
+			case strings.Contains(kept, flag):
+				options = append(options, "-"+flag)
+			case strings.Contains(dropped, flag):
+			case !strings.Contains(withValue, flag):
+				return nil, fmt.Errorf("the ssh options: %q cannot be used", "-"+flag)
+			case flags != "":
+				options, flags = append(options, "-"+flag, optionValue(flag, flags)), ""
+			case len(words) > 0:
+				options, words = append(options, "-"+flag, optionValue(flag, words[0])), words[1:]
+			default:
+				return nil, fmt.Errorf("the ssh options: -%s needs a value", flag)
+			}
+		}
+	}
+	return options, nil
+}
+
+func optionValue(flag, value string) string {
+	if !strings.Contains(withFile, flag) || value == "none" {
+		return value
+	}
+	if path, err := filepath.Abs(paths.Expand(value, os.Getenv("HOME"))); err == nil {
+		return path
+	}
+	return value
+}

@@ -1,0 +1,46 @@
+// Package sshdial runs a command on whatever `ssh HOST` would reach.
+//
+// A plain key or agent login is dialled in this process, which can race
+// connections after a wake. Anything else is left to OpenSSH's own client.
+//
+// An error with a wire code will not go away by trying again.
+package sshdial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Request says what to run, and where.
+type Request struct {
+	// Target and Options are as ssh takes them.
+	Target  string
+	Options []string
+	Command string
+	// Eager races connections, for a network that is just coming up.
+	Eager bool
+	// Redial avoids the user's own ControlMaster, whose connection is probably dead too.
+	Redial bool
+	// Log gets ssh's words and the command's stderr.
+	Log io.Writer
+}
+
+// errNotPlain hands a login over to OpenSSH.
+var errNotPlain = errors.New("leaving the login to ssh")
+
+// Run starts the command, and returns its stdin and stdout. Closing them drops
+// the connection at once, even on a dead network. ctx bounds only this call.
+func Run(ctx context.Context, r Request) (io.ReadWriteCloser, error) {
+	config, err := resolve(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	pipe, err := runNatively(ctx, r, config)
+	if !errors.Is(err, errNotPlain) || ctx.Err() != nil {
+		return pipe, err
+	}
+	_, _ = fmt.Fprintln(r.Log, err)
+	return runOpenSSH(r, config)
+}
