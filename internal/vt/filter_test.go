@@ -25,6 +25,7 @@ func TestFilterRewrites(t *testing.T) {
 		"\x1b]2;a\nb\u009cc\a":          "\x1b]2;abc\a",
 		"\x1b]133;A;click_events=1\a":   "\x1b]133;A\a",
 		"\x1b]8;;\x05\a":                "\x1b]8;;\a",
+		"\x1b[38:5:65536m":              "\x1b[38:5:65535m",
 		"\x1b[65535b":                   "\x1b[1000b",
 		"\x9b6n":                        "\ufffd6n",
 		"\x1b[<u\x1b[23;0t\x1b]104\a":   "", // these would take what is the user's

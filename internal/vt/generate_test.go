@@ -19,14 +19,15 @@ var (
 		"\x1b[s", "\x1b[u",
 	}
 	styles = []string{
-		"", "0", "1", "2", "3", "4", "4:3", "4:0", "21", "5", "7", "8", "9", "53", "22", "24", "27", "31", "97", "42", "104",
+		"", "0", "1", "2", "3", "4", "4:3", "4:0", "21", "5", "6", "7", "8", "9", "53", "22", "24", "27", "31", "97", "42", "104",
 		"39", "49", "38;5;200", "48;5;1", "38;2;1;2;3", "48:2::4:5:6", "58:5:9", "58;2;7;8;9", "59",
 	}
 	settings = []string{
 		"\x1b]8;;http://a\x1b\\", "\x1b]8;id=1;http://b\a", "\x1b]8;;\a", "\x1b]0;✳ one\a", "\x1b]2;two\x1b\\",
 		"\x1b[22;0t", "\x1b[23;0t", "\x1b]4;1;#102030\a", "\x1b]11;rgb:1/2/3\a", "\x1b]104\a", "\x1b]111\a",
-		"\x1b[>1u", "\x1b[>5u", "\x1b[<u", "\x1b[<9u", "\x1b[=2;2u", "\x1b[>4;2m", "\x1b[>4m", "\x1b[5 q", "\x1b[0 q",
+		"\x1b[>1u", "\x1b[>5u", "\x1b[<u", "\x1b[<9u", "\x1b[=2;2u", "\x1b[>4n", "\x1b[>4;2m", "\x1b[>4m", "\x1b[5 q", "\x1b[0 q",
 		"\x1b[4h", "\x1b[4l", "\x1b[20h", "\x1b[20l", "\x1b[!p", "\x1bc", "\x1b#8", "\x1b[?5W", "\x1b[?2J",
+		"\x1b[?1049h\x1b[>3u", "\x1b[?6h\x1b[2;4r", "\x1b[99Cx",
 	}
 	// oddities are queries, and sequences that are unknown, cut short or too long.
 	oddities = []string{
@@ -61,7 +62,7 @@ var token = rapid.Custom(func(t *rapid.T) string {
 })
 
 // anyOutput is what a program might write, dense in what changes the state.
-var anyOutput = rapid.Map(rapid.SliceOfN(rapid.SliceOf(token), 0, 30), func(bursts [][]string) string {
+var anyOutput = rapid.Map(rapid.SliceOfN(rapid.SliceOf(token), 15, 40), func(bursts [][]string) string {
 	return strings.Join(slices.Concat(bursts...), "")
 })
 

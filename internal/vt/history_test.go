@@ -2,6 +2,7 @@ package vt
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +74,25 @@ func TestLinesNoLongerHeldAreCounted(t *testing.T) {
 	}
 }
 
+func TestCatchUpFromAnyRowOfAPage(t *testing.T) {
+	m := play(80, 2, string(logLines(1000, plainLine)))
+	all := m.History(1000, false)
+	for from := range all {
+		equalLines(t, "rows", m.History(len(all)-from, false)[:1], all[from:from+1])
+	}
+	w := newWindow(80, 2)
+	w.show(m.Restore(700)...)
+	equalLines(t, "history", w.History(1000, false), all[700:])
+}
+
+func TestHistoryOverItsByteLimitIsSkipped(t *testing.T) {
+	m := writeInPieces(New(120, 40, 10_000), flood(4*megabyte, colouredCell))
+	want := fmt.Sprintf("%d lines skipped", m.Oldest())
+	if head := m.Restore(0)[0]; m.Oldest() == 0 || !bytes.Contains(head, []byte(want)) {
+		t.Errorf("no %q in %q", want, head)
+	}
+}
+
 func TestOnlyAWindowThatMissedAnEraseLosesItsScrollback(t *testing.T) {
 	m := play(20, 2, numberedLines(0, 5))
 	before := m.Top()
@@ -87,17 +107,16 @@ func TestOnlyAWindowThatMissedAnEraseLosesItsScrollback(t *testing.T) {
 
 func TestLongHistoryKeepsItsRows(t *testing.T) {
 	output := logLines(5000, "%d \x1b[32m世界\x1b[m "+strings.Repeat("wide 界", 17))
+	text := strings.NewReplacer("|", "", " ", "")
 	for _, cols := range []int{120, 47, 200} {
 		m := play(120, 40, string(output))
 		m.Resize(cols, 40)
 		w, watching := restored(m), newWindow(cols, 40).Model
 		watching.Write(output)
 		// Where the screen starts depends on when the size changed.
-		all := func(m *Model) string {
-			return strings.NewReplacer("|", "", " ", "").Replace(historyText(m) + screenText(m))
-		}
+		all := func(m *Model) string { return text.Replace(historyText(m) + screenText(m)) }
 		equal(t, "all the text is there", all(w.Model) == all(watching), true)
-		equalLines(t, "rows", w.History(maxScrollback, true)[:1000], watching.History(maxScrollback, true)[:1000])
+		equalLines(t, "rows", w.History(maxScrollback, true)[:4900], watching.History(maxScrollback, true)[:4900])
 		equalScreens(t, w.Model, m)
 	}
 }

@@ -13,14 +13,14 @@ const (
 	maxReplies  = 64 << 10
 
 	// History may take the larger of these two.
-	minHistoryBytes     = 4 << 20
+	minHistoryBytes     = 3 << 20
 	historyBytesPerLine = 160
 
 	maxCluster      = 64 // bytes; the longest emoji has 35
-	maxClusters     = 8192
+	maxClusters     = 4096
 	maxLink         = 4096 // bytes of an OSC 8 link, with its parameters
 	maxLinks        = 4096
-	maxTableBytes   = 512 << 10 // of all clusters, and of all links, on the screens
+	maxTableBytes   = 256 << 10 // of all clusters, and of all links, on the screens
 	maxRowLinkBytes = 16 << 10  // a row that alternates two long links repeats them for each cell
 
 	maxTitle        = 1024
@@ -28,4 +28,5 @@ const (
 	maxKeyDepth     = 6 // kitty keeps eight and evicts the oldest, which are the user's
 	maxColorSpec    = 64
 	maxNotification = 4096
+	maxReport       = 16 << 10
 )

@@ -72,9 +72,9 @@ func TestPlainHistoryIsSmall(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	endless := bytes.Repeat([]byte("1"), 8*megabyte)
-	cells, links := flood(8*megabyte, colouredCell), flood(2*megabyte, distinctLink)
-	clusters := flood(megabyte, distinctCluster)
+	endless := bytes.Repeat([]byte("1"), 3*megabyte)
+	cells, links := flood(4*megabyte, colouredCell), flood(megabyte/2, distinctLink)
+	clusters := flood(megabyte/8, distinctCluster)
 	for _, c := range []struct {
 		name   string
 		output []byte
@@ -83,11 +83,12 @@ func TestMemoryIsBounded(t *testing.T) {
 		{"an endless line", endless, 2 * megabyte},
 		{"an endless string", slices.Concat([]byte("\x1b]0;"), endless), 2 * megabyte},
 		{"an endless sequence", slices.Concat([]byte("\x1b["), endless), megabyte / 4},
-		{"an endless cluster", []byte("e" + strings.Repeat("\u0301", 200_000)), megabyte / 4},
-		{"random bytes", randomBytes(2 * megabyte), 3 * megabyte},
-		{"unread replies", bytes.Repeat([]byte("\x1b[c"), 100_000), megabyte / 4},
+		{"an endless cluster", []byte("e" + strings.Repeat("\u0301", 150_000)), megabyte / 4},
+		{"random bytes", randomBytes(megabyte), 2 * megabyte},
+		{"unread replies", bytes.Repeat([]byte("\x1b[c"), 40_000), megabyte / 4},
+		{"a colour for each cell", cells, 7 * megabyte / 2},
 		{"everything at once", slices.Concat(cells, links, clusters, []byte("\x1b[?1049h"), links, clusters,
-			[]byte("\x1b]52;c;"), endless[:maxString-100]), 7 * megabyte},
+			[]byte("\x1b]52;c;"), endless[:maxString-100]), 11 * megabyte / 2},
 	} {
 		size := liveHeap(func() any {
 			m := writeInPieces(New(120, 40, 10_000), c.output)
@@ -120,7 +121,7 @@ func TestOverlongSequencesDoNothing(t *testing.T) {
 	long := strings.Repeat("1", maxString+100<<10)
 	for _, output := range []string{
 		"\x1b]2;" + long + "\a", "\x1b]2;" + long + "\x1b\\", "\x1bP" + long + "\x1b\\", "\x1b_" + long + "\x1b[m",
-		"\x1b]2;" + long + "\x18", "\x1b[" + long + "C", "\x1b[" + strings.Repeat("1;", maxParams) + "1m",
+		"\x1b]2;" + long + "\x18", "\x1b[" + long + "C", "\x1b[" + long + "\x1b[m", "\x1b[" + strings.Repeat("1;", maxParams) + "1m",
 	} {
 		for _, m := range []*Model{play(6, 3, output+"x"), writeInPieces(New(6, 3, 0), []byte(output+"x"))} {
 			equalModels(t, m, play(6, 3, "x"))
@@ -133,6 +134,15 @@ func TestFullTablesMakeRoom(t *testing.T) {
 	const last = "\x1b]8;;http://last\x1b\\o\u0308" + closeLink
 	m.Write([]byte("\r\n" + last))
 	equal(t, "last row", m.Lines(true)[1], last)
+}
+
+func TestAScreenOfTooManyClustersKeepsTheirBases(t *testing.T) {
+	var output strings.Builder
+	for i := range maxClusters + 1 {
+		output.WriteString(string(rune(0x4e00+i)) + "\u0301\x1b[m")
+	}
+	m := play(128, 70, output.String())
+	equal(t, "last character", m.Lines(false)[maxClusters/64], string(rune(0x4e00+maxClusters)))
 }
 
 func TestAbsurdInputAtAbsurdSizes(t *testing.T) {
@@ -156,6 +166,18 @@ func TestAbsurdInputAtAbsurdSizes(t *testing.T) {
 		m.Resize(next[0], next[1])
 		checkSound(t, m)
 		checkSound(t, w.Model)
+	}
+}
+
+func TestLongStringsShareABuffer(t *testing.T) {
+	copies := bytes.Repeat([]byte("\x1b]52;c;"+strings.Repeat("A", maxString-100)+"\a"+strings.Repeat("\r", 70<<10)), 8)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	writeInPieces(New(6, 3, 0), copies)
+	runtime.ReadMemStats(&after)
+	// Under the race detector a pool drops some of what it is given.
+	if allocated := int(after.TotalAlloc - before.TotalAlloc); allocated > len(copies)*3/2 {
+		t.Errorf("%d bytes of strings allocated %d", len(copies), allocated)
 	}
 }
 

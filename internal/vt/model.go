@@ -109,7 +109,7 @@ func (m *Model) guard(read func()) {
 func (m *Model) Panics() int { return m.panics }
 
 // OnReport sets the function that Write calls for each OSC 7501 status report,
-// with what follows "7501;".
+// with what follows "7501;". A report over 16 KiB is dropped.
 func (m *Model) OnReport(report func(payload string)) { m.onReport = report }
 
 // Size returns the size of the screen.

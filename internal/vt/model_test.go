@@ -59,6 +59,7 @@ func TestText(t *testing.T) {
 		{"emoji selector on a letter", "a\ufe0fx", "a\ufe0fx|| @2,0"},
 		{"keycap", "1\ufe0f\u20e3", "1\ufe0f\u20e3|| @2,0"},
 		{"jamo", "\u1112\u1161\u11abx", "\u1112\u1161\u11abx|| @3,0"},
+		{"Arabic letters stay apart", "\u0644\u0627", "\u0644\u0627|| @2,0"},
 		{"invalid UTF-8", "a\xffb\xe4\xb8c", "a\ufffdb\ufffd\ufffdc|| @5,0"},
 		{"C1 controls", "a\u009b2Jb", "a2Jb|| @4,0"},
 		{"0x9C in a title", "\x1b]0;✳ Claude\ax", "x|| @1,0"},
@@ -143,6 +144,7 @@ func TestScreens(t *testing.T) {
 		{"back without it", "ab\x1b[?1047h\x1b[3Hc\x1b[?1047l", "ab|| @1,2"},
 		{"a saved cursor each", "ab\x1b[?1049h\x1b[2;5H\x1b7\x1b[?1049l", "ab|| @2,0"},
 		{"entered twice", "ab\x1b[?1049h\x1b[3H\x1b[?1049h\x1b[?1049l", "ab|| @2,0"},
+		{"keyboard flags left on the alternate", "ab\x1b[?1049h\x1b[>1u\x1b[?1049l", "ab|| @2,0"},
 		{"entered again", "\x1b[?1049hx\x1b[?1049l\x1b[?1049h", "|| @0,0"},
 	})
 }
@@ -202,6 +204,7 @@ func TestReports(t *testing.T) {
 	var got []string
 	m.OnReport(func(payload string) { got = append(got, payload) })
 	m.Write([]byte("\x1b]7501;?\a\x1b]7501;state=working\x1b\\\x1b]7501;state=done\a"))
+	m.Write([]byte("\x1b]7501;" + strings.Repeat("x", maxReport+1) + "\a"))
 	equalLines(t, "reports", got, []string{"state=working", "state=done"})
 }
 

@@ -36,7 +36,7 @@ func (m *Model) osc(payload []byte, terminator string) {
 	case 7501:
 		if string(rest) == "?" {
 			m.reply("\x1b]7501;?" + st)
-		} else if m.onReport != nil {
+		} else if m.onReport != nil && len(rest) <= maxReport {
 			m.onReport(string(rest))
 		}
 	}

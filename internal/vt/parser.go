@@ -2,6 +2,8 @@ package vt
 
 import (
 	"encoding/binary"
+	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -15,8 +17,14 @@ const (
 	del      = 0x7f
 
 	// keptBuffer is the largest buffer that outlives the string it grew for.
-	keptBuffer = 256 << 10
+	keptBuffer = 64 << 10
 )
+
+// A stringBuffer has room for the longest string and one more write. Growing a
+// slice to that size would leave five times as much garbage each time.
+type stringBuffer [maxString + keptBuffer]byte
+
+var stringBuffers = sync.Pool{New: func() any { return new(stringBuffer) }}
 
 // A handler receives whole tokens. Slices are valid only during the call.
 type handler interface {
@@ -36,6 +44,7 @@ type parser struct {
 	pos   int    // input[:pos] has been consumed as whole tokens
 
 	buffer   []byte // backs held, and input when a tail was held
+	borrowed *stringBuffer
 	held     []byte
 	searched int  // bytes of the held string known to hold no terminator
 	skipping byte // introducer of the overlong sequence being dropped, or 0
@@ -54,7 +63,7 @@ func (p *parser) feed(b []byte, h handler) {
 // load makes b, after any held tail, the input of run.
 func (p *parser) load(b []byte) {
 	if cap(p.buffer) > keptBuffer && len(p.held) <= maxSequence {
-		p.buffer = nil
+		p.shrink()
 	}
 	if p.skipping != 0 {
 		b = p.skip(b)
@@ -63,12 +72,26 @@ func (p *parser) load(b []byte) {
 		if len(p.held) != len(p.buffer) {
 			p.buffer = append(p.buffer[:0], p.held...)
 		}
+		if p.borrowed == nil && len(p.buffer) > maxSequence && len(p.buffer)+len(b) > keptBuffer {
+			p.borrowed = stringBuffers.Get().(*stringBuffer)
+			p.buffer = append(p.borrowed[:0], p.buffer...)
+		}
 		p.buffer = append(p.buffer, b...)
 		b = p.buffer
 	} else {
 		p.buffer = p.buffer[:0]
 	}
 	p.input, p.pos, p.held = b, 0, nil
+}
+
+// shrink lets go of a buffer that grew for a long string.
+func (p *parser) shrink() {
+	p.buffer = slices.Clone(p.held)
+	p.held = p.buffer
+	if p.borrowed != nil {
+		stringBuffers.Put(p.borrowed)
+		p.borrowed = nil
+	}
 }
 
 // run consumes the input up to its unfinished tail. It steps over a token

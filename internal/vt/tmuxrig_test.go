@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,8 +54,21 @@ func startTmux(t *testing.T) tmuxServer {
 	s.await("the server", func() bool { return s.command("-N", "set", "-g", "status", "off").Run() == nil })
 	// Most terminals do not move a screen to scrollback when it is erased.
 	s.run("set", "-g", "scroll-on-clear", "off", ";", "set", "-g", "history-limit", "20000", ";", "set", "-g", "extended-keys", "on")
+	t.Cleanup(s.endPanes)
 	s.hidesErased = s.play([]byte("x\x1b[44m\x1b[K")).rows[0] == "x"
 	return s
+}
+
+// endPanes has the server reap the panes' processes, which init may be slow to do.
+func (s tmuxServer) endPanes() {
+	pids := strings.Fields(s.run("list-panes", "-aF#{pane_pid}", ";", "kill-session", "-a", ";", "kill-session"))
+	s.await("the panes to end", func() bool {
+		s.run("list-sessions")
+		return !slices.ContainsFunc(pids, func(field string) bool {
+			pid, err := strconv.Atoi(field)
+			return err != nil || syscall.Kill(pid, 0) == nil
+		})
+	})
 }
 
 func (s tmuxServer) command(args ...string) *exec.Cmd {
@@ -113,20 +127,8 @@ func (s tmuxServer) play(output []byte) tmuxPane {
 	if err := os.WriteFile(file, bytes.Join([][]byte{[]byte("\x1b]2;\a"), output, []byte("\x1b]7;played\a")}, nil), 0o600); err != nil {
 		s.t.Fatal(err)
 	}
-	started := s.run("new-session", "-dPF#{pane_id} #{pane_pid}", fmt.Sprint("-x", tmuxCols), fmt.Sprint("-y", tmuxRows),
-		"sh", "-c", `stty raw -echo; cat "$0"; exec cat >/dev/null`, file)
-	var id string
-	var pid int
-	if _, err := fmt.Sscan(started, &id, &pid); err != nil {
-		s.t.Fatalf("tmux said %q: %v", started, err)
-	}
-	s.t.Cleanup(func() {
-		s.run("kill-pane", "-t", id)
-		s.await("the pane to end", func() bool {
-			s.run("list-sessions")
-			return syscall.Kill(pid, 0) != nil
-		})
-	})
+	id := strings.TrimSpace(s.run("new-session", "-dPF#{pane_id}", fmt.Sprint("-x", tmuxCols), fmt.Sprint("-y", tmuxRows),
+		"sh", "-c", `stty raw -echo; cat "$0"; exec cat >/dev/null`, file))
 	format := "#{pane_path}"
 	for _, name := range tmuxState {
 		format += fmt.Sprintf("|%[1]s=#{%[1]s}", name)
