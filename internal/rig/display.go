@@ -1,0 +1,56 @@
+//go:build linux
+
+package rig
+
+import (
+	"bufio"
+	"bytes"
+	"image"
+	"image/png"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+)
+
+// StartDisplay gives the laptop an X server, and so a clipboard.
+func (l *Laptop) StartDisplay() {
+	l.t.Helper()
+	numbers, writer, err := os.Pipe()
+	Must(l.t, err)
+	defer numbers.Close()
+	cmd := l.Command("Xvfb", "-displayfd", "3", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x800x24")
+	cmd.ExtraFiles = []*os.File{writer}
+	startServer(l.t, cmd)
+	writer.Close()
+	number, err := bufio.NewReader(numbers).ReadString('\n')
+	Must(l.t, err)
+	l.Env = l.Env.With("DISPLAY", ":"+strings.TrimSpace(number))
+}
+
+// Copy puts data on the laptop's clipboard, and returns the pid of its owner.
+func (l *Laptop) Copy(mime string, data []byte) int {
+	l.t.Helper()
+	cmd := l.Command("xclip", "-selection", "clipboard", "-quiet", "-t", mime, "-i")
+	cmd.Stdin = bytes.NewReader(data)
+	startServer(l.t, cmd)
+	Until(l.t, "the clipboard to change", func() bool { return l.Clipboard(mime) == string(data) })
+	return cmd.Process.Pid
+}
+
+// Clipboard reads the laptop's clipboard.
+func (l *Laptop) Clipboard(mime string) string {
+	return Run(l.t, l.Command("xclip", "-selection", "clipboard", "-o", "-t", mime)).Stdout
+}
+
+// Screenshot is a PNG of noise, of about three bytes for each pixel.
+func Screenshot(t testing.TB, width, height int) []byte {
+	picture := image.NewRGBA(image.Rect(0, 0, width, height))
+	_, _ = rand.NewChaCha8([32]byte{byte(width)}).Read(picture.Pix)
+	for alpha := 3; alpha < len(picture.Pix); alpha += 4 {
+		picture.Pix[alpha] = 0xff
+	}
+	var file bytes.Buffer
+	Must(t, png.Encode(&file, picture))
+	return file.Bytes()
+}

@@ -1,0 +1,137 @@
+//go:build linux
+
+package rig
+
+import (
+	"crypto/ed25519"
+	"encoding/pem"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// Host is a machine that has only sshd, with its own keys, behind a Network.
+type Host struct {
+	*Machine
+	Name    string
+	Network *Network
+	// SSHConfig is a file for ssh -F, in which Name is this host.
+	SSHConfig string
+
+	mu       sync.Mutex
+	settings []string
+}
+
+// NewHost starts a host.
+func NewHost(t testing.TB, name string) *Host {
+	h := &Host{Machine: newMachine(t), Name: name}
+	h.SSHConfig = filepath.Join(h.Dir, "ssh_config")
+	WriteFile(t, filepath.Join(h.Dir, "known_hosts"), name+" "+h.NewKey("host_key"))
+	WriteFile(t, filepath.Join(h.Dir, "authorized_keys"), h.NewKey("id"))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Must(t, err)
+	var servers sync.WaitGroup
+	servers.Go(func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			servers.Go(func() { h.serve(conn.(*net.TCPConn)) })
+		}
+	})
+	t.Cleanup(func() {
+		listener.Close()
+		servers.Wait()
+	})
+	h.Network = newNetwork(t, listener.Addr().String())
+	h.ConfigureClient()
+	return h
+}
+
+// NewKey writes a key pair in the machine's folder, and returns the public half.
+func (m *Machine) NewKey(name string) string {
+	public, private, err := ed25519.GenerateKey(nil)
+	Must(m.t, err)
+	block, err := ssh.MarshalPrivateKey(private, "")
+	Must(m.t, err)
+	key, err := ssh.NewPublicKey(public)
+	Must(m.t, err)
+	WriteFile(m.t, filepath.Join(m.Dir, name), string(pem.EncodeToMemory(block)))
+	WriteFile(m.t, filepath.Join(m.Dir, name+".pub"), string(ssh.MarshalAuthorizedKey(key)))
+	return string(ssh.MarshalAuthorizedKey(key))
+}
+
+// ConfigureClient writes SSHConfig, with lines that win over the usual ones.
+func (h *Host) ConfigureClient(lines ...string) {
+	me, err := user.Current()
+	Must(h.t, err)
+	_, port, _ := net.SplitHostPort(h.Network.Address())
+	lines = append(lines, "Host "+h.Name, "HostName 127.0.0.1", "Port "+port, "User "+me.Username, "HostKeyAlias "+h.Name,
+		"IdentityFile "+h.Dir+"/id", "IdentitiesOnly yes", "IdentityAgent none", "UpdateHostKeys no",
+		"UserKnownHostsFile "+h.Dir+"/known_hosts", "GlobalKnownHostsFile /dev/null")
+	WriteFile(h.t, h.SSHConfig, strings.Join(lines, "\n")+"\n")
+}
+
+// ConfigureServer sets sshd_config lines for the connections from now on.
+func (h *Host) ConfigureServer(lines ...string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.settings = lines
+}
+
+// Logins counts the logins that sshd has accepted.
+func (h *Host) Logins() int { return strings.Count(h.Log(), "Accepted ") }
+
+// Log is what sshd has logged.
+func (h *Host) Log() string { return ReadFile(filepath.Join(h.Dir, "sshd.log")) }
+
+// Server is the host's fixed path to miao-server.
+func (h *Host) Server() string { return h.Path(".cache/captain-miao/miao-server") }
+
+// serve runs sshd as inetd does, so that it needs no port of its own.
+func (h *Host) serve(conn *net.TCPConn) {
+	socket, err := conn.File()
+	conn.Close()
+	if err != nil {
+		return
+	}
+	var env strings.Builder
+	for _, entry := range h.Env {
+		fmt.Fprintf(&env, "%q ", entry)
+	}
+	args := []string{"-i", "-f", os.DevNull, "-E", filepath.Join(h.Dir, "sshd.log")}
+	h.mu.Lock()
+	for _, setting := range append(h.settings[:len(h.settings):len(h.settings)],
+		"HostKey "+h.Dir+"/host_key", "AuthorizedKeysFile "+h.Dir+"/authorized_keys", "SetEnv "+env.String(),
+		"StrictModes no", "UsePAM no", "PasswordAuthentication no", "KbdInteractiveAuthentication no", "PermitUserRC no") {
+		args = append(args, "-o", setting)
+	}
+	h.mu.Unlock()
+	cmd := exec.Command("/usr/sbin/sshd", args...)
+	cmd.Stdin, cmd.Stdout, cmd.Env = socket, socket, []string{}
+	err = cmd.Start()
+	socket.Close()
+	if err != nil {
+		h.t.Errorf("start sshd: %v; run `make test`, which installs it", err)
+		return
+	}
+	_ = cmd.Wait()
+}
+
+// AddArgs is the command line that adds the host to a laptop.
+func (h *Host) AddArgs(flags ...string) []string {
+	return append([]string{"host", "add", h.Name, "--options", "-F " + h.SSHConfig}, flags...)
+}
+
+// AddHost starts a host and adds it, with more flags for `miao host add`.
+func (l *Laptop) AddHost(name string, flags ...string) *Host {
+	l.t.Helper()
+	host := NewHost(l.t, name)
+	l.Do(host.AddArgs(flags...)...)
+	return host
+}

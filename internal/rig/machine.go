@@ -1,0 +1,128 @@
+//go:build linux
+
+package rig
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"miao/internal/paths"
+	"miao/internal/proc"
+	"miao/internal/sock"
+	"miao/internal/wire"
+)
+
+const (
+	// markVar is in the environment of all that runs on a machine.
+	markVar = "MIAO_RIG_MACHINE"
+	// leakPatience is how long processes get to end by themselves after a test.
+	leakPatience = 20 * time.Second
+)
+
+// Machine is a scratch home, and the environment that goes with it.
+type Machine struct {
+	// Dir is for the test's own files. Dir/bin is first on the machine's PATH.
+	Dir, Home string
+	Env       proc.Env
+
+	t testing.TB
+}
+
+func newMachine(t testing.TB) *Machine {
+	dir, err := os.MkdirTemp("", "miao-rig-")
+	Must(t, err)
+	m := &Machine{Dir: dir, t: t, Env: proc.Env{
+		markVar + "=" + dir, "PATH=" + dir + "/bin:/usr/bin:/bin", "SHELL=/bin/bash", "LANG=C.UTF-8",
+		"GORACE=atexit_sleep_ms=0 log_path=" + dir + "/race",
+	}}
+	m.MoveHome(filepath.Join(dir, "home"))
+	t.Cleanup(m.checkLeaks)
+	return m
+}
+
+// MoveHome gives the machine another home. Call it before anything runs there.
+func (m *Machine) MoveHome(home string) {
+	m.Home, m.Env = home, m.Env.With("HOME", home)
+	WriteFile(m.t, filepath.Join(home, ".profile"), "PATH="+m.Dir+"/bin:$PATH\nPS1='prompt> '\n")
+}
+
+// Install puts a shell script on the machine's PATH.
+func (m *Machine) Install(name, script string) {
+	WriteFile(m.t, filepath.Join(m.Dir, "bin", name), "#!/bin/sh\n"+script+"\n")
+}
+
+// Path is a file in the machine's home.
+func (m *Machine) Path(name string) string { return filepath.Join(m.Home, name) }
+
+// Dirs are miao's folders on the machine, once it has run there.
+func (m *Machine) Dirs() paths.Dirs {
+	base := m.Env.Get("XDG_STATE_HOME")
+	if base == "" {
+		base = m.Path(".local/state")
+	}
+	found, _ := filepath.Glob(filepath.Join(base, "captain-miao/machines/*"))
+	return paths.At(append(found, m.Dir)[0])
+}
+
+// Processes lists what runs on the machine with a role that starts with prefix, which may be "".
+func (m *Machine) Processes(prefix string) (pids []int) {
+	all, _ := proc.List()
+	for _, p := range all {
+		if env := proc.Environ(p.PID); env.Get(markVar) == m.Dir && strings.HasPrefix(env.Get(proc.RoleVar), prefix) {
+			pids = append(pids, p.PID)
+		}
+	}
+	return pids
+}
+
+// Signal signals the machine's processes that have a role.
+func (m *Machine) Signal(role string, signal syscall.Signal) {
+	m.t.Helper()
+	pids := m.Processes(role)
+	if len(pids) == 0 {
+		m.t.Fatalf("no process has the role %q", role)
+	}
+	for _, pid := range pids {
+		_ = syscall.Kill(pid, signal) // a short-lived child may share the role
+	}
+}
+
+// shutDown asks the hub and every holder to end, as a user would.
+func (m *Machine) shutDown() {
+	ctx, cancel := context.WithTimeout(context.Background(), leakPatience)
+	defer cancel()
+	sockets, _ := filepath.Glob(filepath.Join(m.Dirs().Sockets, "*"))
+	for _, path := range sockets {
+		kind := wire.KindKill
+		if path == m.Dirs().HubSocket() {
+			kind = wire.KindHubStop
+		}
+		if conn, err := sock.Dial(path); err == nil {
+			_ = wire.NewConn(conn).Call(ctx, wire.Open{Kind: kind}, wire.None{}, &wire.None{}, nil) // what stays is reported
+		}
+	}
+}
+
+func (m *Machine) checkLeaks() {
+	m.shutDown()
+	if !eventually(leakPatience, func() bool { return len(m.Processes("")) == 0 }) {
+		for _, pid := range m.Processes("") {
+			m.t.Errorf("process %d was left behind: %q", pid, ReadFile(procFile(pid, "cmdline")))
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}
+	races, _ := filepath.Glob(filepath.Join(m.Dir, "race.*"))
+	for _, report := range slices.Concat(races, []string{m.Dirs().HubLog()}) {
+		if text := ReadFile(report); text != "" {
+			m.t.Errorf("%s:\n%s", report, text)
+		}
+	}
+	_ = os.RemoveAll(m.Dirs().Sockets)
+	_ = os.RemoveAll(m.Dir)
+}

@@ -1,0 +1,150 @@
+//go:build linux
+
+// Package rig runs the real binaries for tests and benchmarks: on machines that
+// are scratch homes, behind a real sshd and a network that misbehaves on request.
+//
+// Everything that it starts ends with the test, and a process that is left over fails it.
+package rig
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// binVar tells the inner test process where the binaries are.
+	binVar = "MIAO_RIG_BIN"
+	// Version is what the binaries under test call themselves.
+	Version = "1.5.0"
+	// patience bounds every wait. It is long, since it only decides how slowly a test fails.
+	patience = 60 * time.Second
+	poll     = 10 * time.Millisecond
+)
+
+// Main builds the binaries with the given flags and runs the tests. As root it
+// runs them in a network namespace that has only loopback.
+func Main(m *testing.M, buildFlags ...string) int {
+	err := prepareNamespace()
+	if err == nil && Bin() != "" {
+		return m.Run()
+	}
+	if err == nil {
+		err = buildAndRerun(buildFlags)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "set up the test rig:", err)
+		return 1
+	}
+	return 0
+}
+
+// Bin is the folder that holds miao and miao-server.
+func Bin() string { return os.Getenv(binVar) }
+
+// Build compiles the module at source into dir.
+func Build(source, dir, version string, flags ...string) error {
+	args := append([]string{"build", "-o", dir + "/", "-ldflags", "-s -w -X miao/internal/version.Current=" + version}, flags...)
+	cmd := exec.Command("go", append(args, "miao/cmd/miao", "miao/cmd/miao-server")...)
+	if cmd.Dir = source; len(flags) == 0 {
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build: %v\n%s", err, output) //nolint:errorlint // it must not pass for the tests' own exit
+	}
+	return nil
+}
+
+func buildAndRerun(buildFlags []string) error {
+	dir, err := os.MkdirTemp("", "miao-bin-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := errors.Join(os.Chmod(dir, 0o755), Build(".", dir, Version, buildFlags...)); err != nil {
+		return err
+	}
+	cmd := exec.Command(os.Args[0], os.Args[1:]...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), binVar+"="+dir), os.Stdout, os.Stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if os.Getuid() == 0 {
+		cmd.SysProcAttr.Unshareflags = syscall.CLONE_NEWNET | syscall.CLONE_NEWNS
+	}
+	return cmd.Run()
+}
+
+// prepareNamespace brings loopback up, and makes the folder that a root sshd wants.
+func prepareNamespace() error {
+	if Bin() == "" || os.Getuid() != 0 {
+		return nil
+	}
+	own, _ := os.Readlink("/proc/self/ns/mnt")
+	if parents, _ := os.Readlink(fmt.Sprintf("/proc/%d/ns/mnt", os.Getppid())); own == parents {
+		return fmt.Errorf("%s is set outside the rig's own namespace; unset it", binVar)
+	}
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	if err != nil {
+		return err
+	}
+	loopback, _ := unix.NewIfreq("lo")
+	loopback.SetUint16(unix.IFF_UP)
+	return errors.Join(unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, loopback), unix.Close(fd),
+		unix.Mount("tmpfs", "/run", "tmpfs", 0, "mode=755"), os.Mkdir("/run/sshd", 0o755))
+}
+
+// Await polls until done reports true. If it never does, the test fails with
+// what describe says, which is asked only then.
+func Await(t testing.TB, done func() bool, describe func() string) {
+	t.Helper()
+	if !eventually(patience, done) {
+		t.Fatalf("gave up waiting for %s", describe())
+	}
+}
+
+// Until is Await with a fixed description.
+func Until(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	Await(t, done, func() string { return what })
+}
+
+func eventually(limit time.Duration, done func() bool) bool {
+	for deadline := time.Now().Add(limit); !done(); time.Sleep(poll) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// Must fails the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// WriteFile writes a file that may be run, and the folders above it.
+func WriteFile(t testing.TB, path, content string) {
+	t.Helper()
+	Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	// A process forked while the file is open for writing would keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	Must(t, os.WriteFile(path, []byte(content), 0o700))
+}
+
+// ReadFile returns a file's content, or "" if it does not exist.
+func ReadFile(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}

@@ -1,0 +1,44 @@
+#!/bin/sh
+# Gets what the tests need: system packages, and a pinned Claude Code in a cache.
+set -eu
+
+here=$(dirname "$0")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/miao-test
+PATH=$PATH:/usr/sbin
+
+if [ "$(uname -s)" != Linux ]; then
+	echo "The tests need Linux: they use sshd, Xvfb and /proc." >&2
+	exit 1
+fi
+
+missing=
+for need in ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm; do
+	command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
+done
+if [ -n "$missing" ]; then
+	if [ "$(id -u)" = 0 ]; then
+		as_root=env
+	elif sudo -n true 2>/dev/null; then
+		as_root="sudo -n env"
+	fi
+	if [ -z "${as_root:-}" ] || ! command -v apt-get >/dev/null; then
+		echo "The tests need more programs. On Debian or Ubuntu, run:" >&2
+		echo "  sudo apt-get install$missing" >&2
+		exit 1
+	fi
+	$as_root apt-get update -qq
+	# shellcheck disable=SC2086 # one word for each package
+	$as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing >/dev/null
+fi
+
+version=$(cat "$here/claude-version")
+if [ ! -x "$cache/claude-$version/claude" ]; then
+	package=@anthropic-ai/claude-code-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+	echo "Fetching Claude Code $version into $cache" >&2
+	mkdir -p "$cache"
+	download=$(mktemp -d "$cache/download.XXXXXX")
+	trap 'rm -rf "$download"' EXIT
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$download" "$package@$version"
+	rm -rf "$cache/claude-$version"
+	mv "$download/node_modules/$package" "$cache/claude-$version"
+fi
