@@ -12,11 +12,13 @@ run: build
 
 test:
 	@internal/rig/setup.sh
-	go test -race -timeout 12m ./...
+	go test -race -parallel 4 -timeout 12m ./...
 
-bench: build
+BENCH ?= .
+bench:
 	@internal/rig/setup.sh
-	go run ./internal/bench -bin bin $(BENCH)
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
+	go test -run '^$$' -bench '$(BENCH)' ./internal/vt
 
 cross:
 	for os in linux darwin; do for arch in amd64 arm64; do \

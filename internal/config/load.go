@@ -37,7 +37,7 @@ func Load() (Config, []string) {
 	}
 	config, warnings := Parse(data)
 	for i, warning := range warnings {
-		warnings[i] = plain.Line(path + ": " + warning)
+		warnings[i] = plain.Line(paths.Abbreviate(path, os.Getenv("HOME")) + ": " + warning)
 	}
 	return config, warnings
 }

@@ -48,7 +48,7 @@ func TestMainJob(t *testing.T) {
 	dashboard.Type("\r")
 	dashboard.AwaitGone("1 needs you")
 	dashboard.Await("Do you want to proceed?")
-	approve(t, dashboard, l, id)
+	answer(t, dashboard, l, id, "\r")
 	awaitFile(t, box.Machine, "app/made")
 	model.Say("The file is made.")
 	dashboard.Await("The file is made.")
@@ -92,20 +92,4 @@ func TestMainJob(t *testing.T) {
 	dashboard.Type("\x1b[92;5u")
 	dashboard.Await("Sessions", rig.ModelTitle, "fix-login")
 	equal(t, "logins", box.Logins(), 2)
-}
-
-// approve presses Enter until the dialog goes: Claude drops a key that comes too soon after one opens.
-func approve(t *testing.T, w *rig.Window, l *rig.Laptop, id string) {
-	t.Helper()
-	var pressed time.Time
-	w.Until("the approval to be taken", func() bool {
-		if l.Row(id).Status != wire.StatusApproval {
-			return true
-		}
-		if time.Since(pressed) > 3*time.Second {
-			w.Type("\r")
-			pressed = time.Now()
-		}
-		return false
-	})
 }

@@ -25,7 +25,7 @@ const (
 	// Version is what the binaries under test call themselves.
 	Version = "1.5.0"
 	// patience bounds every wait. It is long, since it only decides how slowly a test fails.
-	patience = 60 * time.Second
+	patience = 40 * time.Second
 	poll     = 10 * time.Millisecond
 )
 

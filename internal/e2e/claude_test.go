@@ -1,0 +1,62 @@
+//go:build linux
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"miao/internal/rig"
+	"miao/internal/wire"
+)
+
+func TestClaudeStatusWithDialogsAndInterruption(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	model := box.InstallClaude(box.Path("trusted"))
+	rig.WriteFile(t, box.Path("trusted/file"), "")
+	rig.WriteFile(t, box.Path("unknown/file"), "")
+	settings := rig.ReadFile(box.Path(".claude/settings.json"))
+
+	asking := l.Do("new", "claude", "--host", "box", "--dir", "~/unknown")
+	l.AwaitRow(asking, func(r wire.Row) bool { return r.Status.Asking() })
+	l.AwaitScreen(asking, "trust")
+	l.Do("kill", asking)
+
+	const prompt = `--not-a-flag "$(touch pwned)"`
+	w := l.Open("new", "claude", "--host", "box", "--dir", "~/trusted", "--attach", "--name", "c", "--prompt", prompt, "--", "--model", "opus")
+	row := l.AwaitRow("c", func(r wire.Row) bool { return r.Status == wire.StatusWorking && r.ConversationID != "" })
+	equal(t, "the last prompt", row.LastPrompt, prompt)
+	model.Call("AskUserQuestion", map[string]any{"questions": []any{map[string]any{
+		"question": "Which colour?", "header": "Colour", "multiSelect": false,
+		"options": []any{map[string]string{"label": "Red", "description": "warm"}, map[string]string{"label": "Blue", "description": "cool"}},
+	}}})
+	row = l.AwaitRow("c", func(r wire.Row) bool { return r.Status == wire.StatusDecision && r.Request.Tool != "" })
+	equal(t, "the question", row.Request.Summary, "Which colour?")
+	equal(t, "the model is the one asked for", strings.Contains(row.Model, "opus"), true)
+	w.Await("Which colour?")
+	answer(t, w, l, "c", "\x1b[27u")
+	l.AwaitStatus("c", wire.StatusIdle)
+
+	l.Do("send", "c", "/exit")
+	equal(t, "the exit code", w.Wait(), 0)
+	equal(t, "rows after a clean exit", len(l.Rows()), 0)
+	equal(t, "the user's settings", rig.ReadFile(box.Path(".claude/settings.json")), settings)
+}
+
+// answer presses a key until the dialog goes: Claude drops a key that comes too soon after one opens.
+func answer(t *testing.T, w *rig.Window, l *rig.Laptop, id, key string) {
+	t.Helper()
+	var pressed time.Time
+	w.Until("the dialog to go", func() bool {
+		if !l.Row(id).Status.Asking() {
+			return true
+		}
+		if time.Since(pressed) > 3*time.Second {
+			w.Type(key)
+			pressed = time.Now()
+		}
+		return false
+	})
+}

@@ -1,0 +1,117 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"miao/server/status"
+)
+
+func recorded(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata/claude", name+".jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// replay returns each status that the hooks alone lead through, and the facts at the end.
+func replay(t *testing.T, names ...string) (string, Facts) {
+	t.Helper()
+	state := status.Initial(true)
+	var seen []string
+	var facts Facts
+	for _, name := range names {
+		for payload := range strings.Lines(recorded(t, name)) {
+			event, err := claude.ParseHook([]byte(payload))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if facts = facts.Merge(event.Facts); event.Signal.Kind != "" {
+				state = state.Fold(event.Signal)
+			}
+			seen = append(seen, string(state.Verdict().Status))
+		}
+	}
+	return strings.Join(slices.Compact(seen), " "), facts
+}
+
+func TestRecordedHooksGiveTheStatus(t *testing.T) {
+	for name, want := range map[string]string{
+		"prompt":             "idle working done",
+		"permission-approve": "idle working approval working done",
+		"permission-deny":    "idle working approval",
+		"hook-deny":          "idle working approval working done",
+		"two-calls":          "idle working approval working approval working done",
+		"question":           "idle working decision working done",
+		"plan-approve":       "idle working approval working done",
+		"tool-failure":       "idle working done",
+		"api-error":          "idle working error",
+		"compact":            "idle compacting idle",
+		"background-shell":   "idle working task working done",
+		"subagent":           "idle working approval working done",
+	} {
+		if got, _ := replay(t, "startup", name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestLastPromptIsTheUsers(t *testing.T) {
+	if _, facts := replay(t, "background-shell"); facts.LastPrompt == "" || strings.Contains(facts.LastPrompt, "task-notification") {
+		t.Errorf("the last prompt is %q", facts.LastPrompt)
+	}
+	_, before := replay(t, "prompt")
+	if _, after := replay(t, "prompt", "clear"); after.LastPrompt != "" || after.Conversation == before.Conversation {
+		t.Errorf("after /clear: %+v", after)
+	}
+}
+
+func TestHookWithAChangedFieldStillRaisesItsWait(t *testing.T) {
+	event, err := claude.ParseHook([]byte(`{"model":{"id":"x"},"hook_event_name":"PermissionRequest","tool_name":"Bash","tool_input":[1]}`))
+	if err != nil || event.Signal.Kind != status.Asked || event.Signal.Tool != "Bash" {
+		t.Errorf("got %+v, %v", event, err)
+	}
+}
+
+func TestTranscriptIsFollowedAcrossAnyCut(t *testing.T) {
+	content := `{"type":"user","image":"` + strings.Repeat("A", 2*maxTranscriptLine) + "\"}\n" + recorded(t, "transcript")
+	for _, step := range []int{len(content), 40_000, 997} {
+		path := filepath.Join(t.TempDir(), "transcript")
+		var transcript Transcript
+		var facts Facts
+		for end := 0; end < len(content); {
+			end = min(end+step, len(content))
+			if err := os.WriteFile(path, []byte(content[:end]), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			facts = facts.Merge(transcript.Advance(path, claude.ParseTranscript))
+		}
+		if facts.ContextTokens != 12100 || facts.ChosenTitle != "my title" || facts.AutoTitle != "Mock title" || !strings.HasPrefix(facts.Model, "claude-") {
+			t.Errorf("in steps of %d: %+v", step, facts)
+		}
+	}
+}
+
+func TestTakesImages(t *testing.T) {
+	for _, test := range []struct {
+		agent, front string
+		want         bool
+	}{
+		{"claude", "claude", true},
+		{"claude", "claude sh vim.basic", false},
+		{Shell, "bash", false},
+		{Shell, "python3", false},
+		{Shell, "claude", true},
+		{"", "some-agent", true},
+		{"", "zsh", false},
+	} {
+		if got := TakesImages(test.agent, strings.Fields(test.front)); got != test.want {
+			t.Errorf("%+v: got %v", test, got)
+		}
+	}
+}
