@@ -78,12 +78,25 @@ func (m *Model) scrollHistory(head []byte, from uint64, rows int, joined bool) (
 		parts = append(parts, h.since(from)...)
 	}
 	if from < h.top && joined {
-		tail = append(appendWrap(tail, h.short, &m.main.rows[0]), '\r')
+		tail = m.appendJoint(tail)
 	} else {
 		tail = append(tail, hardBreak...)
 	}
 	// However the terminal wrapped them, this brings the row after them to the top.
 	return parts, appendRepeat(tail, '\n', rows-1)
+}
+
+// appendJoint wraps the last row of history onto an empty one. A terminal may
+// have found that row narrower than the model did, so blanks fill the whole of
+// the next. The first stays: tmux forgets the wrap if a row is erased whole.
+func (m *Model) appendJoint(dst []byte) []byte {
+	next, short := &m.main.rows[0], m.history.short
+	blanks := m.cols - 1
+	if short && next.at(0).isWide() {
+		blanks--
+	}
+	dst = appendRepeat(appendWrap(dst, short, next), ' ', blanks)
+	return append(dst, "\x1b[2G\x1b[K\r"...)
 }
 
 func appendSkipped(dst []byte, n uint64) []byte {

@@ -68,6 +68,14 @@ func TestResetReturnsTmuxToBaseline(t *testing.T) {
 	equalPanes(t, "tmux", got, want)
 }
 
+// tmux 3.3 takes the heart for one column.
+func TestARowOfDisputedWidthStillReachesScrollback(t *testing.T) {
+	first := "❤\ufe0f" + strings.Repeat("a", tmuxCols-2)
+	m := play(tmuxCols, tmuxRows, first+"b"+strings.Repeat("\n", tmuxRows-1))
+	pane := startTmux(t).play(NewFilter().Append(nil, joined(m.Restore(0))))
+	equalLines(t, "rows", pane.rows[:3], []string{first, "b", ""})
+}
+
 func TestTmuxCanRewrapRestoredLines(t *testing.T) {
 	lines := []string{strings.Repeat("abc", 90), strings.Repeat("x世", 100), strings.Repeat("y", 100*60), "end"}
 	m := play(100, tmuxRows, strings.Join(lines, "\r\n"))
