@@ -1,7 +1,9 @@
 package pool
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"miao/internal/vt"
@@ -41,6 +43,10 @@ func (s *Session) restoreLocked(w *window) {
 func (s *Session) drawLocked(w *window, from uint64) [][]byte {
 	if w.size == s.sizeLocked() {
 		w.crop = nil
+		if pulled := w.pulled; pulled > 0 {
+			w.pulled = 0
+			return append([][]byte{fmt.Appendf(nil, "\x1b[%dH%s", w.size.Rows, strings.Repeat("\n", pulled))}, s.model.Restore(from)...)
+		}
 		return s.model.Restore(from)
 	}
 	w.crop = vt.NewCrop(w.size.Cols, w.size.Rows, from)
@@ -70,14 +76,29 @@ func (s *Session) repaintSoonLocked(w *window) {
 
 // syncLocked handles a window's own request to catch up.
 func (s *Session) syncLocked(w *window, sync wire.Sync) {
-	sawAll := !w.behind && w.crop == nil && sync.Top != nil && *sync.Top == s.model.Top()
-	w.syncs, w.size, w.behind = sync.N, sync.Size.Usable(), true
-	w.startFrom(sync.Top)
-	if w == s.leader && s.fitLeaderLocked() && sawAll {
-		// Its terminal has itself moved to scrollback the rows that no longer fit.
-		w.top = s.model.Top()
+	// While a window is being dragged, it skips the restores that its resizes cause.
+	current := []uint64{s.model.Top()}
+	if w.resizedTo == s.model.Top() {
+		current = append(current, w.resizedFrom)
+	}
+	sawAll := !w.behind && w.crop == nil && sync.Top != nil && slices.Contains(current, *sync.Top)
+	w.syncs, w.size, w.behind, w.pulled = sync.N, sync.Size.Usable(), true, 0
+	w.startFrom(wire.Rewind(sync.Top, sync.Gained))
+	if w == s.leader && (s.fitLeaderLocked() || sync.CursorRow > 0) && sawAll {
+		w.resizedFrom, w.resizedTo = *sync.Top, s.model.Top()
+		s.alignLocked(w, sync)
 	}
 	s.catchUpAllLocked()
+}
+
+// alignLocked allows for what a terminal does by itself when it is resized: it
+// moves rows that no longer fit to its scrollback, and may take rows back from there.
+func (s *Session) alignLocked(w *window, sync wire.Sync) {
+	if sync.CursorRow > 0 && !s.model.AltScreen() {
+		w.top, w.pulled = s.model.Top(), max(min(sync.CursorRow, w.size.Rows)-1-s.model.CursorRow(), 0)
+	} else {
+		w.top = *wire.Rewind(new(s.model.Top()), sync.Gained)
+	}
 }
 
 func (s *Session) catchUpAllLocked() {

@@ -26,6 +26,9 @@ type window struct {
 	crop    *vt.Crop // set while its size is not the session's
 	repaint *time.Timer
 
+	resizedFrom, resizedTo uint64 // the top before and after its last resize
+	pulled                 int    // rows that its terminal took from scrollback, to be pushed back
+
 	inputOwed    int // received, and not yet renewed
 	inputWritten int // the part of inputOwed that reached the pty
 	inPaste      bool

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"miao/internal/wire"
 )
@@ -15,6 +16,8 @@ type attachment struct {
 	box     *outbox
 	grants  grants
 	workers sync.WaitGroup
+	// unanswered is set while nothing has come since the last key, which a dying link may have swallowed.
+	unanswered atomic.Bool
 
 	// These belong to run's goroutine.
 	unrenewed int
@@ -33,6 +36,7 @@ func (a *attachment) run(ctx context.Context) error {
 	for a.exit == nil {
 		f, err := a.conn.Read()
 		if err == nil {
+			a.unanswered.Store(false)
 			err = a.receive(ctx, f)
 		}
 		if err != nil {
@@ -105,6 +109,9 @@ func (a *attachment) consumed(n int) {
 func (a *attachment) sendInput(ctx context.Context) {
 	for {
 		for next, ok := a.box.next(); ok; next, ok = a.box.next() {
+			if next.flags&wire.InputTyped != 0 {
+				a.unanswered.Store(true)
+			}
 			switch {
 			case next.profile != nil:
 				_ = a.conn.WriteJSON(wire.TypeProfile, next.profile)

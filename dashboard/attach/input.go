@@ -62,7 +62,7 @@ func (i *input) close() {
 // listen handles the terminal's events. It returns nil when ended is closed,
 // and otherwise why the window is to be left.
 func (w *window) listen(ctx context.Context, in *input, resized <-chan os.Signal, ended <-chan struct{}, size func() wire.Size) error {
-	var incomplete <-chan time.Time
+	var incomplete, unlocated <-chan time.Time
 	for {
 		chunks, room := in.chunks, w.currentOutbox().full()
 		if room != nil {
@@ -75,7 +75,12 @@ func (w *window) listen(ctx context.Context, in *input, resized <-chan os.Signal
 			return ctx.Err()
 		case <-room:
 		case <-resized:
-			w.screen.resize(size())
+			if w.screen.resize(size()) {
+				w.prober.locate(&in.scanner)
+				unlocated = time.After(replyPatience / 2)
+			}
+		case <-unlocated:
+			w.screen.settle(0)
 		case <-incomplete:
 			incomplete = nil
 			_ = w.route(in, in.scanner.Flush(), false) // it is no key of miao's

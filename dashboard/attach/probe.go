@@ -18,6 +18,7 @@ var (
 	nameReply  = regexp.MustCompile(`^\x1bP>\|([ -~]*)\x1b\\$`)
 	colorReply = regexp.MustCompile(`^\x1b\](1[012]|4;\d{1,2});([!-~]+)(?:\a|\x1b\\)$`)
 	cellReply  = regexp.MustCompile(`^\x1b\[6;(\d+);(\d+)t$`)
+	placeReply = regexp.MustCompile(`^\x1b\[(\d+);\d+R$`)
 )
 
 // prober asks the terminal what it is, so that the holder can answer for it.
@@ -26,9 +27,9 @@ type prober struct {
 	screen   *screen
 	answered chan struct{}
 
-	rounds  int // sent and not yet answered
-	askedAt time.Time
-	held    []byte
+	rounds, places int // asked for and not yet answered
+	askedAt        time.Time
+	held           []byte
 
 	mu       sync.Mutex
 	terminal wire.Terminal
@@ -68,10 +69,26 @@ func (p *prober) askHolding(scanner *keys.Scanner, input []byte) {
 	p.ask(scanner)
 }
 
+// locate asks where the cursor is, for screen.settle.
+func (p *prober) locate(scanner *keys.Scanner) {
+	p.places++
+	scanner.Asking, p.askedAt = true, time.Now()
+	p.screen.query([]byte("\x1b[6n"))
+}
+
+// hear reports whether the reply completes the profile.
 func (p *prober) hear(scanner *keys.Scanner, reply []byte) (held []byte, complete bool) {
+	defer func() { scanner.Asking = p.rounds+p.places > 0 }()
+	text := string(reply)
+	if m := placeReply.FindStringSubmatch(text); m != nil && p.places > 0 {
+		if p.places--; p.places == 0 {
+			row, _ := strconv.Atoi(m[1])
+			p.screen.settle(row)
+		}
+		return nil, false
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	text := string(reply)
 	if m := nameReply.FindStringSubmatch(text); m != nil {
 		p.terminal.Name = m[1]
 	} else if m := colorReply.FindStringSubmatch(text); m != nil {
@@ -79,10 +96,11 @@ func (p *prober) hear(scanner *keys.Scanner, reply []byte) (held []byte, complet
 	} else if m := cellReply.FindStringSubmatch(text); m != nil {
 		p.terminal.CellHeight, _ = strconv.Atoi(m[1])
 		p.terminal.CellWidth, _ = strconv.Atoi(m[2])
-	} else if strings.HasPrefix(text, "\x1b[?") {
-		p.rounds--
 	}
-	if scanner.Asking = p.rounds > 0; scanner.Asking {
+	if !strings.HasPrefix(text, "\x1b[?") || p.rounds == 0 {
+		return nil, false
+	}
+	if p.rounds--; p.rounds > 0 {
 		return nil, false
 	}
 	nudge(p.answered)

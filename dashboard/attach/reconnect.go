@@ -41,7 +41,7 @@ func (w *window) stayAttached(ctx context.Context) (Result, error) {
 			return result, err
 		} else if err == nil {
 			err = a.run(ctx)
-			w.goOffline(wire.CodeOf(err) == wire.CodeStale)
+			w.goOffline(wire.CodeOf(err) == wire.CodeStale || a.unanswered.Load())
 			result.Exit = cmp.Or(a.exit, result.Exit)
 			result.watched = result.watched || a.exit != nil && !a.late && !w.ReadOnly
 		}
@@ -105,7 +105,7 @@ func (w *window) goOnline(waited time.Duration) *outbox {
 	w.fresh, w.dropped = false, false
 	w.mu.Unlock()
 	if w.screen.withdraw(); dropped {
-		w.screen.tell("what you typed while offline was dropped")
+		w.screen.tell("reconnected; what you typed while the link was down was dropped")
 	}
 	return box
 }

@@ -32,8 +32,12 @@ type screen struct {
 	syncs  uint64
 	// behind means that output does not fit what is on the screen, until the restore for syncs.
 	behind bool
-	closed bool
-	notice notice
+	// resizing means that no restore fits until another has been asked for.
+	resizing  bool
+	drawnRows int
+	cursorRow int
+	closed    bool
+	notice    notice
 }
 
 func newScreen(out io.Writer, size wire.Size, resync func()) *screen {
@@ -82,7 +86,7 @@ func (s *screen) output(top uint64, data []byte) {
 func (s *screen) restore(header wire.Restore, drawing []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if header.N != s.syncs {
+	if header.N != s.syncs || s.resizing {
 		return
 	}
 	s.buf = append(s.buf, beginFrame...)
@@ -90,6 +94,7 @@ func (s *screen) restore(header wire.Restore, drawing []byte) {
 	s.buf = s.filter.Append(s.filter.Reset(s.buf), drawing)
 	s.buf = append(s.buf, endFrame...)
 	s.top, s.behind, s.notice.drawn = header.Top, header.Top == nil, false
+	s.drawnRows, s.cursorRow = s.size.Rows, 0
 	s.drawNoticeLocked()
 	s.flushLocked()
 }
@@ -98,16 +103,16 @@ func (s *screen) restore(header wire.Restore, drawing []byte) {
 func (s *screen) restart() (*uint64, wire.Size) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.syncs, s.behind = 0, true
-	return s.top, s.size
+	s.syncs, s.behind, s.resizing = 0, true, false
+	return wire.Rewind(s.top, s.size.Rows-s.drawnRows), s.size
 }
 
 func (s *screen) beginSync() wire.Sync {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.syncs++
-	s.behind = true
-	return wire.Sync{N: s.syncs, Top: s.top, Size: s.size}
+	s.behind, s.resizing = true, false
+	return wire.Sync{N: s.syncs, Top: s.top, Size: s.size, Gained: max(s.size.Rows-s.drawnRows, 0), CursorRow: s.cursorRow}
 }
 
 func (s *screen) isCurrent() bool {
@@ -117,18 +122,27 @@ func (s *screen) isCurrent() bool {
 	return !s.behind && !s.notice.drawn
 }
 
-func (s *screen) resize(size wire.Size) {
+// resize stops drawing until the next catch-up, and reports whether the size is new.
+func (s *screen) resize(size wire.Size) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if size == s.size {
-		return
+		return false
 	}
-	// Many terminals fill new rows from their scrollback, and a restore erases those.
-	if gained := size.Rows - s.size.Rows; gained > 0 && s.top != nil {
-		s.top = new(*s.top - min(*s.top, uint64(gained)))
+	s.size, s.behind, s.resizing, s.cursorRow = size, true, true, 0
+	return true
+}
+
+// settle catches up after a resize. cursorRow is 0 if the terminal did not say.
+func (s *screen) settle(cursorRow int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.resizing {
+		if !s.notice.drawn {
+			s.cursorRow = cursorRow
+		}
+		s.resync()
 	}
-	s.size, s.behind = size, true
-	s.resync()
 }
 
 // close gives the terminal back. Unless the program ended, the cursor goes to a fresh line.

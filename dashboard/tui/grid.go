@@ -38,7 +38,11 @@ func (t theme) grid(columns []column, rows [][]cell, cursor, width int) []string
 			lines = append(lines, indent+draw(cells, widths, width-len(indent), t.plain))
 			continue
 		}
-		bar := t.plain.Background(t.highlight)
+		// Few colours can be read on the bar, and the marks say as much.
+		bar, cells := t.bold.Background(t.highlight), slices.Clone(cells)
+		for i := range cells {
+			cells[i].style = t.plain
+		}
 		lines = append(lines, t.cursor.Render(t.symbol)+draw(cells, widths, width-len(indent), bar))
 	}
 	return lines

@@ -89,6 +89,8 @@ func rowCells(m *model, row wire.Row) []cell {
 		latest.text = fmt.Sprintf("[%d subagents] %s", row.Subagents, latest.text)
 	case row.Tool != "":
 		latest.text = "[" + row.Tool + "] " + latest.text
+	case row.Command != words.Title(row) && row.Agent == "":
+		latest = cell{row.Command, t.faint}
 	}
 	online := row
 	online.Offline = false

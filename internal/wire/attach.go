@@ -68,6 +68,19 @@ type Sync struct {
 	N    uint64  `json:"n"`
 	Top  *uint64 `json:"top,omitempty"`
 	Size Size    `json:"size"`
+	// Gained is how many rows the terminal has gained since it was last drawn.
+	// Many terminals fill those from their scrollback, and a restore erases them.
+	Gained int `json:"gained,omitempty"`
+	// CursorRow is where the terminal has its cursor after a resize, from 1, or 0 if unknown.
+	CursorRow int `json:"cursor_row,omitempty"`
+}
+
+// Rewind returns a top from which a catch-up loses no line, though it may repeat gained ones.
+func Rewind(top *uint64, gained int) *uint64 {
+	if top == nil {
+		return nil
+	}
+	return new(*top - min(*top, uint64(max(gained, 0))))
 }
 
 // Restore comes before a blob that draws the session on a terminal whose modes are reset.

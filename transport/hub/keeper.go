@@ -152,6 +152,9 @@ func (k *keeper) check(ctx context.Context) {
 		return
 	}
 	late := time.Since(k.owedSince) - min(k.link.latency(), redialAfter)
+	if late > redialAfter && !k.silent {
+		k.eagerUntil = time.Now().Add(eagerFor) // the laptop may be changing networks
+	}
 	if late > redialAfter && k.retry == nil && !k.failed {
 		k.startDial(ctx)
 	}
