@@ -48,7 +48,7 @@ func (w *window) stayAttached(ctx context.Context) (Result, error) {
 		switch {
 		// If the end overtook a catch-up, one more attachment fetches the last screen.
 		case result.Exit != nil && (err != nil || w.screen.isCurrent()):
-			return result, nil
+			return result, nil //nolint:nilerr // the exit is the news, with or without the last screen
 		case slices.Contains(final, wire.CodeOf(err)):
 			return result, err
 		case a != nil && result.Exit == nil:

@@ -48,7 +48,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 	for {
 		stream, err := session.Accept()
 		if err != nil {
-			return nil //nolint:nilerr // however the hub left, that is this link's normal end
+			return nil // however the hub left, that is this link's normal end
 		}
 		workers.Go(func() { stream.Handle(l.route) })
 	}

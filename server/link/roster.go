@@ -80,7 +80,7 @@ func (r *Roster) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-events:
-		case <-failures:
+		case <-failures: //nolint:errcheck // whatever it is, a scan mends it
 		case <-poll:
 		case <-r.rescan:
 		}

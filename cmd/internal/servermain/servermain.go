@@ -25,13 +25,13 @@ const usage = `usage: miao-server ls [--json]
 
 These work on this machine's sessions, with no laptop. miao runs the other commands itself.`
 
-var errUsage = errors.New(usage)
+var errUsage = errors.New("misuse")
 
 // Main runs one command and returns its exit code.
 func Main(args []string) int {
 	code, err := dispatch(append(args, "")[0], args[min(len(args), 1):])
 	if errors.Is(err, errUsage) {
-		fmt.Fprintln(os.Stderr, err)
+		fmt.Fprintln(os.Stderr, usage)
 		return 2
 	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "miao-server:", err)
