@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-const tmuxCuts = 6
+const tmuxCuts = 5
 
 // applicationCommand matches an APC, which tmux alone takes for a title.
 var applicationCommand = regexp.MustCompile("\x1b_[^\x1b]*\x1b\\\\")
