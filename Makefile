@@ -2,7 +2,9 @@
 VERSION ?= 0.1.$(shell git rev-list --count HEAD 2>/dev/null || echo 0)
 LDFLAGS := -s -w -X miao/internal/version.Current=$(VERSION)
 
-.PHONY: build run test bench cross
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+.PHONY: build run test bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/miao ./cmd/miao-server
@@ -20,7 +22,13 @@ bench:
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
 	go test -run '^$$' -bench '$(BENCH)' ./internal/vt
 
-cross:
-	for os in linux darwin; do for arch in amd64 arm64; do \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath ./cmd/... || exit; \
-	done; done
+# Each miao in dist carries the servers for all four platforms.
+dist:
+	rm -rf dist deploy/servers
+	for p in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${p%-*} GOARCH=$${p#*-} go build -trimpath -ldflags '$(LDFLAGS)' -o deploy/servers/miao-server-$$p ./cmd/miao-server || exit; \
+	done
+	for p in $(PLATFORMS); do \
+		CGO_ENABLED=0 GOOS=$${p%-*} GOARCH=$${p#*-} go build -trimpath -ldflags '$(LDFLAGS)' -tags servers -o dist/$$p/miao ./cmd/miao && \
+		tar -czf dist/miao-$(VERSION)-$$p.tar.gz -C dist/$$p miao || exit; \
+	done

@@ -27,11 +27,17 @@ type Image struct {
 	Data []byte
 }
 
+// Tool names the program that reads the clipboard here, or says why none can.
+func Tool() (string, error) {
+	s := systemSource(runtime.GOOS, os.Getenv)
+	return s.tool, s.check()
+}
+
 // Read returns the clipboard's image.
 func Read(ctx context.Context) (Image, error) {
 	ctx, cancel := context.WithTimeout(ctx, readPatience)
 	defer cancel()
-	data, err := systemReader(runtime.GOOS, os.Getenv)(ctx)
+	data, err := systemSource(runtime.GOOS, os.Getenv).image(ctx)
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return Image{}, errors.New("the program that owns the clipboard does not answer; copy the image again")
@@ -63,7 +69,7 @@ func sniff(data []byte) string {
 }
 
 // output runs a clipboard tool. If it fails, the error is an *exec.ExitError.
-func output(ctx context.Context, limit int64, install string, argv ...string) ([]byte, error) {
+func output(ctx context.Context, limit int64, argv ...string) ([]byte, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
@@ -71,9 +77,7 @@ func output(ctx context.Context, limit int64, install string, argv ...string) ([
 	if err == nil {
 		err = cmd.Start()
 	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil, fmt.Errorf("%s is needed to read the clipboard; install %s", argv[0], install)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { stdout.Close() })() // its own children may hold the pipe

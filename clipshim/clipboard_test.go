@@ -20,7 +20,7 @@ func standIn(t *testing.T, name, script string) {
 
 func TestWayland(t *testing.T) {
 	t.Setenv("WAYLAND_DISPLAY", "stand-in")
-	read := systemReader("linux", os.Getenv)
+	read := systemSource("linux", os.Getenv).image
 	standIn(t, "wl-paste", `case "$*" in --list-types) printf 'text/html\nimage/jpeg\n';; *"--type image/jpeg") printf '\377\330\377rest';; esac`)
 	if data, err := read(t.Context()); err != nil || sniff(data) != "image/jpeg" {
 		t.Errorf("a JPEG: %q, %v", data, err)
@@ -41,7 +41,7 @@ func TestWayland(t *testing.T) {
 }
 
 func TestMac(t *testing.T) {
-	read := systemReader("darwin", os.Getenv)
+	read := systemSource("darwin", os.Getenv).image
 	standIn(t, "osascript", `[ "$1 $2 $3" = "-l JavaScript -e" ] && echo iVBORw0KGgo=`)
 	if data, err := read(t.Context()); err != nil || sniff(data) != "image/png" {
 		t.Errorf("a PNG: %q, %v", data, err)

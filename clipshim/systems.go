@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -18,23 +19,49 @@ type reader func(context.Context) ([]byte, error)
 // imageTypes are in order of preference.
 var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
-func systemReader(system string, getenv func(string) string) reader {
+// source is a tool that reads the clipboard, and the package that has it.
+type source struct {
+	tool, install string
+	read          reader
+}
+
+// systemSource has no tool where there is no display.
+func systemSource(system string, getenv func(string) string) source {
 	switch {
 	case system == "darwin":
-		return readMac
+		return source{"osascript", "macOS's osascript", readMac}
 	case getenv("WAYLAND_DISPLAY") != "":
-		return typed("wl-clipboard", []string{"wl-paste", "--list-types"}, []string{"wl-paste", "--no-newline", "--type"})
+		return source{"wl-paste", "wl-clipboard", typed([]string{"wl-paste", "--list-types"}, []string{"wl-paste", "--no-newline", "--type"})}
 	case getenv("DISPLAY") != "":
 		xclip := []string{"xclip", "-selection", "clipboard", "-o", "-t"}
-		return typed("xclip", append(slices.Clone(xclip), "TARGETS"), xclip)
+		return source{"xclip", "xclip", typed(append(slices.Clone(xclip), "TARGETS"), xclip)}
 	}
-	return func(context.Context) ([]byte, error) { return nil, ErrNoImage }
+	return source{}
+}
+
+func (s source) check() error {
+	if s.tool == "" {
+		return errors.New("there is no display, so no image can be pasted; run miao on your desktop")
+	}
+	if _, err := exec.LookPath(s.tool); err != nil {
+		return fmt.Errorf("%s is needed to read the clipboard; install %s", s.tool, s.install)
+	}
+	return nil
+}
+
+func (s source) image(ctx context.Context) ([]byte, error) {
+	if s.tool == "" {
+		return nil, ErrNoImage
+	} else if err := s.check(); err != nil {
+		return nil, err
+	}
+	return s.read(ctx)
 }
 
 // typed lists the clipboard's types first, and reads only one that is an image.
-func typed(install string, list, read []string) reader {
+func typed(list, read []string) reader {
 	return func(ctx context.Context) ([]byte, error) {
-		listed, err := output(ctx, wire.MaxImage, install, list...)
+		listed, err := output(ctx, wire.MaxImage, list...)
 		if _, isEmpty := errors.AsType[*exec.ExitError](err); isEmpty {
 			return nil, ErrNoImage
 		} else if err != nil {
@@ -42,7 +69,7 @@ func typed(install string, list, read []string) reader {
 		}
 		for _, mime := range imageTypes {
 			if slices.Contains(strings.Fields(string(listed)), mime) {
-				return output(ctx, wire.MaxImage, install, append(slices.Clone(read), mime)...)
+				return output(ctx, wire.MaxImage, append(slices.Clone(read), mime)...)
 			}
 		}
 		return nil, ErrNoImage
@@ -68,7 +95,7 @@ function run() {
 
 func readMac(ctx context.Context) ([]byte, error) {
 	limit := int64(base64.StdEncoding.EncodedLen(wire.MaxImage) + 1)
-	encoded, err := output(ctx, limit, "macOS's osascript", "osascript", "-l", "JavaScript", "-e", macScript)
+	encoded, err := output(ctx, limit, "osascript", "-l", "JavaScript", "-e", macScript)
 	if err != nil {
 		return nil, err
 	}

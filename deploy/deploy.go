@@ -5,10 +5,12 @@ package deploy
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"miao/internal/plain"
 	"miao/internal/wire"
@@ -18,40 +20,76 @@ import (
 const maxChatter = 1 << 20
 
 // Deployer installs the servers that it can find on this machine. The zero value is ready.
-type Deployer struct{ builds builds }
+type Deployer struct {
+	builds builds
+	// ran maps a host's name to the choice that last ran there.
+	ran sync.Map
+}
+
+type choice struct {
+	platform platform
+	file     file
+	// forced is the host's ServerBinary at the time.
+	forced string
+}
 
 // Command is what to run on the host before calling Start.
-func (d *Deployer) Command(wire.HostSettings) string { return command(d.builds.known()) }
+func (d *Deployer) Command(host wire.HostSettings) string {
+	guess := choice{platform: ownPlatform, file: append(ready(ownPlatform), file{})[0]}
+	if last, ok := d.ran.Load(host.Name); ok {
+		guess = last.(choice)
+	}
+	if b, err := d.builds.of(guess.file); err == nil && host.ServerDir == "" && host.ServerBinary == guess.forced {
+		return command(guess.platform, b.hash)
+	}
+	return command("", "")
+}
 
 // Start talks to the running Command until it has become a link. It returns
 // what to read the link's bytes from, and the fixed path of the host's server.
 // If it fails, the caller must close the pipe.
-func (d *Deployer) Start(pipe io.ReadWriter, _ wire.HostSettings, progress func(wire.Progress)) (io.Reader, string, error) {
+func (d *Deployer) Start(ctx context.Context, pipe io.ReadWriter, host wire.HostSettings, progress func(wire.Progress)) (io.Reader, string, error) {
 	replies := bufio.NewReader(pipe)
-	var chosen *build
-	for {
-		verb, rest, err := nextReply(replies)
-		switch {
-		case err != nil:
-			return nil, "", err
-		case verb == "link":
-			return replies, plain.Line(rest) + "/" + serverName, nil
-		case verb == "platform" && chosen == nil:
-			if chosen, err = d.builds.find(rest); err != nil {
-				return nil, "", err
+	verb, rest, err := nextReply(replies)
+	if err == nil && verb == "platform" {
+		uname := rest
+		for f, missing := range d.candidates(ctx, host, uname, progress) {
+			if missing != nil {
+				// Why a server did not run there says more than that there is no other.
+				if verb != "unfit" {
+					err = missing
+				}
+				break
 			}
-			if _, err = fmt.Fprintf(pipe, "%s %d\n", chosen.hash, chosen.size); err != nil {
-				return nil, "", err
+			if verb, rest, err = d.offer(f, pipe, replies, host.ServerDir, progress); err != nil || verb != "unfit" {
+				d.ran.Store(host.Name, choice{platforms[uname], f, host.ServerBinary})
+				break
 			}
-		case verb == "send" && chosen != nil:
-			// If the host stopped reading, its next reply says why.
-			if err := chosen.upload(pipe, progress); err != nil && wire.CodeOf(err) != "" {
-				return nil, "", err
-			}
-		default:
-			return nil, "", explain(rest)
 		}
 	}
+	if err != nil {
+		return nil, "", err
+	} else if verb != "link" {
+		return nil, "", explain(verb, rest)
+	}
+	return replies, plain.Line(rest) + "/" + serverName, nil
+}
+
+// offer names a server to the script, uploads it if asked to, and returns the verdict.
+func (d *Deployer) offer(f file, pipe io.Writer, replies *bufio.Reader, dir string, progress func(wire.Progress)) (verb, rest string, err error) {
+	b, err := d.builds.of(f)
+	if err != nil {
+		return "", "", err
+	}
+	// If the host has stopped reading, its next reply says why.
+	_, _ = fmt.Fprintln(pipe, b.hash, b.size, dir)
+	if verb, rest, err = nextReply(replies); err != nil || verb != "send" {
+		return verb, rest, err
+	}
+	if err := b.upload(pipe, progress); wire.CodeOf(err) != "" {
+		return "", "", err
+	}
+	return nextReply(replies)
 }
 
 func nextReply(r *bufio.Reader) (verb, rest string, err error) {
@@ -77,16 +115,19 @@ func nextReply(r *bufio.Reader) (verb, rest string, err error) {
 }
 
 // explain adds the fix to the script's report of a failed step.
-func explain(report string) error {
-	step, words, _ := strings.Cut(plain.Line(plain.Clip(report, 500)), " ")
-	fix := "make ~/.cache/captain-miao writable there"
+func explain(verb, report string) error {
+	step, words := verb, plain.Line(plain.Clip(report, 500))
+	if verb == "failed" {
+		step, words, _ = strings.Cut(words, " ")
+	}
+	fix := "choose a folder there that you can write to and run programs from, with --server-dir"
 	switch lower := strings.ToLower(words); {
 	case strings.Contains(lower, "no space") || strings.Contains(lower, "quota"):
 		fix = "the disk is full, so free some space there and try again"
 	case step == "receive" && words == "":
 		words, fix = "the upload was cut short", "check that no start-up file there reads standard input, and try again"
-	case step == "install":
-		fix = "check that programs may run from ~/.cache there"
+	case step == "unfit":
+		fix = "try again, or name a server that runs there with --server-binary"
 	}
 	return wire.Errorf(wire.CodeFailed, "install the server: %s; %s", words, fix)
 }

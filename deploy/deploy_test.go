@@ -12,7 +12,7 @@ import (
 )
 
 func TestCommandSurvivesAnyLoginShell(t *testing.T) {
-	inner, _ := strings.CutPrefix(command(map[platform]string{"linux/arm64": "abc"}), "exec sh -c '")
+	inner, _ := strings.CutPrefix(command("linux/arm64", "abc"), "exec sh -c '")
 	if i := strings.IndexAny(inner, "'\\\n!"); i != len(inner)-1 {
 		t.Fatalf("the script has %q at %d", inner[i], i)
 	}
@@ -20,7 +20,7 @@ func TestCommandSurvivesAnyLoginShell(t *testing.T) {
 
 func TestLinkStartsAfterAnyChatter(t *testing.T) {
 	start := func(output string) (io.Reader, string, error) {
-		return new(Deployer).Start(struct {
+		return new(Deployer).Start(t.Context(), struct {
 			io.Reader
 			io.Writer
 		}{strings.NewReader(output), io.Discard}, wire.HostSettings{}, func(wire.Progress) {})
@@ -56,7 +56,7 @@ func TestFixedPathLeadsToTheHighestBuild(t *testing.T) {
 		if err := os.WriteFile(upload, []byte(step[0]), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		hash, _ := hashFile(upload)
+		hash, _ := hashOf(strings.NewReader(step[0]))
 		err := Install(upload, hash)
 		if got, _ := os.ReadFile(filepath.Join(root, serverName)); err != nil || string(got) != step[1] {
 			t.Fatalf("after %s it leads to %q: %v", step[0], got, err)

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +15,12 @@ const versionFile = "version"
 // Install is `miao-server install HASH`, which a fresh upload runs on the host.
 // It checks the file at upload, and only then gives it the name that links run.
 func Install(upload, hash string) error {
-	if actual, err := hashFile(upload); err != nil {
+	file, err := os.Open(upload)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if actual, err := hashOf(file); err != nil {
 		return err
 	} else if actual != hash {
 		return fmt.Errorf("the upload is damaged: its hash is %s, not %s", actual, hash)
@@ -29,11 +33,7 @@ func Install(upload, hash string) error {
 		return err
 	}
 	// Without this, a crash could leave an empty file under the final name.
-	file, err := os.Open(upload)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+	if err := file.Sync(); err != nil {
 		return err
 	}
 	if err := os.Rename(upload, filepath.Join(folder, serverName)); err != nil {
@@ -42,10 +42,13 @@ func Install(upload, hash string) error {
 	return pointAt(folder)
 }
 
-// pointAt makes the fixed path lead to a build, unless it leads to a higher one.
+// pointAt makes the fixed path lead to a build, unless it leads to a higher one or is a file of the user's.
 func pointAt(folder string) error {
 	root := filepath.Dir(filepath.Dir(folder))
 	fixed := filepath.Join(root, serverName)
+	if info, err := os.Lstat(fixed); err == nil && info.Mode()&os.ModeSymlink == 0 {
+		return nil
+	}
 	if current, err := filepath.EvalSymlinks(fixed); err == nil {
 		if other, _ := os.ReadFile(filepath.Join(filepath.Dir(current), versionFile)); version.Higher(string(other), version.Current) {
 			return nil

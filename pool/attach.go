@@ -43,9 +43,9 @@ func (s *Session) join(params wire.Attach) (*window, error) {
 		size: params.Size.Usable(), terminal: params.Terminal, outbox: newOutbox(),
 		credit: wire.InitialCredit, behind: true,
 	}
-	w.startFrom(params.Top)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.startFromLocked(w, params.Top, params.Gained)
 	if s.exited {
 		w.late = w.blank
 		s.sendExitLocked(w)

@@ -24,6 +24,13 @@ func (s *Session) catchUpLocked(w *window) {
 	}
 }
 
+// startFromLocked goes back by the rows that a terminal has gained, which may repeat them but loses none.
+func (s *Session) startFromLocked(w *window, top *uint64, gained int) {
+	if w.blank = top == nil; top != nil {
+		w.top = *top - min(uint64(max(gained, 0)), *top-min(*top, s.model.Oldest()))
+	}
+}
+
 // restoreLocked sends the history after the window's top, then the screen.
 func (s *Session) restoreLocked(w *window) {
 	top := s.model.Top()
@@ -83,7 +90,7 @@ func (s *Session) syncLocked(w *window, sync wire.Sync) {
 	}
 	sawAll := !w.behind && w.crop == nil && sync.Top != nil && slices.Contains(current, *sync.Top)
 	w.syncs, w.size, w.behind, w.pulled = sync.N, sync.Size.Usable(), true, 0
-	w.startFrom(wire.Rewind(sync.Top, sync.Gained))
+	s.startFromLocked(w, sync.Top, sync.Gained)
 	if w == s.leader && (s.fitLeaderLocked() || sync.CursorRow > 0) && sawAll {
 		w.resizedFrom, w.resizedTo = *sync.Top, s.model.Top()
 		s.alignLocked(w, sync)
@@ -97,7 +104,7 @@ func (s *Session) alignLocked(w *window, sync wire.Sync) {
 	if sync.CursorRow > 0 && !s.model.AltScreen() {
 		w.top, w.pulled = s.model.Top(), max(min(sync.CursorRow, w.size.Rows)-1-s.model.CursorRow(), 0)
 	} else {
-		w.top = *wire.Rewind(new(s.model.Top()), sync.Gained)
+		s.startFromLocked(w, new(s.model.Top()), sync.Gained)
 	}
 }
 

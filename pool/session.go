@@ -72,9 +72,7 @@ type Session struct {
 
 // Start runs the program. The caller must Close the session.
 func Start(spec Spec, events Events) (*Session, error) {
-	if err := proc.AdoptOrphans(); err != nil {
-		return nil, fmt.Errorf("become a subreaper: %w", err)
-	}
+	_ = proc.AdoptOrphans() // emulators refuse it, and orphans are then found by their marker alone
 	size := spec.Size.Usable()
 	pty, err := openTerminal()
 	if err != nil {

@@ -35,13 +35,6 @@ type window struct {
 	fetch        *fetch
 }
 
-func (w *window) startFrom(top *uint64) {
-	w.blank = top == nil
-	if top != nil {
-		w.top = *top
-	}
-}
-
 // stalls reports whether the program must wait for this window, if it leads.
 func (w *window) stalls() bool { return !w.skipped && (w.behind || w.credit <= 0) }
 

@@ -25,6 +25,9 @@ func main() {
 	case first == "server":
 		os.Exit(servermain.Main(os.Args[2:]))
 	}
+	if os.Getenv(wire.AskVar) != "" && len(os.Args) == 2 {
+		os.Exit(cli.Askpass(context.Background(), os.Args[1]))
+	}
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, Hub: runHub, Servers: deploy.Platforms()}))
 }

@@ -31,6 +31,8 @@ type Options struct {
 	// Image returns what the paste key should paste, or clipshim.ErrNoImage to
 	// leave it an ordinary key. It may be nil.
 	Image func(context.Context) (clipshim.Image, error)
+	// Answer hands ask the questions of the host's logins, until ctx ends. It may be nil.
+	Answer func(ctx context.Context, ask func(context.Context, wire.Prompt) wire.Answer)
 }
 
 // Result says how a window ended.
@@ -56,8 +58,9 @@ type window struct {
 
 	mu      sync.Mutex
 	outbox  *outbox // nil while offline
-	fresh   bool    // no attachment has been accepted yet
-	dropped bool    // some input was never sent, and the user has not been told
+	dialog  *dialog
+	fresh   bool // no attachment has been accepted yet
+	dropped bool // some input was never sent, and the user has not been told
 }
 
 // errDetached ends a window whose user left it.
@@ -110,7 +113,13 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
+		var answering sync.WaitGroup
+		if w.Answer != nil {
+			answering.Go(func() { w.Answer(linkCtx, w.ask) })
+		}
 		result, linkErr = w.stayAttached(linkCtx)
+		hangUp()
+		answering.Wait()
 	}()
 	if w.listen(ctx, input, resized, ended, func() wire.Size { return Size(out) }) != nil {
 		w.flush(ended)

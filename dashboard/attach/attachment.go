@@ -6,8 +6,11 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"miao/internal/plain"
 	"miao/internal/wire"
 )
+
+const maxNotice = 300
 
 // attachment is one stream to the holder.
 type attachment struct {
@@ -62,7 +65,7 @@ func (a *attachment) receive(ctx context.Context, f wire.Frame) error {
 	case wire.TypeFetch:
 		return decoding(f, func(g wire.Grant) error { a.upload(ctx, g); return nil })
 	case wire.TypeNotice:
-		return decoding(f, func(n wire.Notice) error { a.screen.tell(n.Message); return nil })
+		return decoding(f, func(n wire.Notice) error { a.screen.tell(plain.Clip(n.Message, maxNotice)); return nil })
 	case wire.TypeExit:
 		return decoding(f, func(e wire.Exit) error { a.exit = &e; return nil })
 	}

@@ -126,7 +126,10 @@ func (w *window) route(in *input, token keys.Token, continuesPaste bool) error {
 	w.mu.Unlock()
 	flags := inputFlags[token.Kind]
 	switch {
-	case token.Kind == keys.Detach, fresh && token.Kind == keys.Typed && token.Bytes[0] == ctrlC:
+	case token.Kind == keys.Detach:
+		return errDetached
+	case token.Kind != keys.Reply && w.answerWith(token):
+	case fresh && token.Kind == keys.Typed && token.Bytes[0] == ctrlC:
 		return errDetached
 	case token.Kind == keys.Reply:
 		if held, complete := w.prober.hear(&in.scanner, token.Bytes); complete && !w.ReadOnly {

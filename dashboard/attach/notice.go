@@ -1,10 +1,12 @@
 package attach
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
-	"github.com/clipperhouse/displaywidth"
+	"github.com/charmbracelet/x/ansi"
 
 	"miao/internal/plain"
 )
@@ -12,13 +14,16 @@ import (
 // noticeLife is how long a passing notice stays, unless the user types.
 const noticeLife = 6 * time.Second
 
-// notice is a line over the bottom row. Drawing it spoils that row and the
+// notice is text over the bottom rows. Drawing it spoils those rows and the
 // cursor, so only a catch-up takes it away.
 type notice struct {
 	text    string
 	passing bool
-	drawn   bool
-	timer   *time.Timer
+	// question, while there is one, is shown in place of text.
+	question string
+	drawn    bool
+	rows     int // how many it has spoiled
+	timer    *time.Timer
 }
 
 // announce shows text after a delay, until it is withdrawn.
@@ -87,25 +92,56 @@ func (s *screen) afterLocked(delay time.Duration, change func()) {
 	s.notice.timer = timer
 }
 
+// question resets the terminal's modes, so that keys can be read as text.
+func (s *screen) question(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.notice.question == "" {
+		s.buf = s.filter.Reset(s.buf)
+	}
+	s.notice.question = text
+	s.drawNoticeLocked()
+	s.flushLocked()
+}
+
+func (s *screen) endQuestion() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.notice.question = ""
+	s.eraseNoticeLocked()
+	s.drawNoticeLocked()
+	s.flushLocked()
+	s.resync()
+}
+
+// drawNoticeLocked goes through the filter, which must know of all that is to be undone.
 func (s *screen) drawNoticeLocked() {
-	if s.notice.text == "" {
+	text := cmp.Or(s.notice.question, plain.Line(s.notice.text))
+	if text == "" {
 		return
 	}
 	s.beginLocked()
-	text := displaywidth.TruncateString(" miao: "+plain.Line(s.notice.text)+" ", s.size.Cols-1, "…")
-	s.clearBottomLocked("\x1b[?25l\x1b[7m" + text + "\x1b[m" + endFrame)
-	s.notice.drawn = true
+	lines := strings.Split(ansi.Hardwrap("miao: "+text, max(s.size.Cols-3, 2), true), "\n")
+	lines = lines[max(len(lines)-s.size.Rows, 0):]
+	if !s.notice.drawn {
+		s.notice.rows = 0
+	}
+	s.notice.drawn, s.notice.rows = true, max(s.notice.rows, len(lines))
+	s.eraseNoticeLocked()
+	drawing := []byte("\x1b[?25l\x1b[?7l\x1b[7m")
+	for i, line := range lines {
+		drawing = fmt.Appendf(drawing, "\x1b[%dH %s ", s.size.Rows-len(lines)+1+i, line)
+	}
+	s.buf = s.filter.Append(s.buf, append(drawing, "\x1b[m"+endFrame...))
 }
 
 func (s *screen) eraseNoticeLocked() (wasDrawn bool) {
 	if s.notice.drawn {
-		s.clearBottomLocked("")
+		erasing := []byte("\x1b[m\x1b]8;;\x1b\\\x1b(B\x0f")
+		for row := range min(s.notice.rows, s.size.Rows) {
+			erasing = fmt.Appendf(erasing, "\x1b[%dH\x1b[2K", s.size.Rows-row)
+		}
+		s.buf = s.filter.Append(s.buf, erasing)
 	}
 	return s.notice.drawn
-}
-
-// clearBottomLocked goes through the filter, which must know of all that is to be undone.
-func (s *screen) clearBottomLocked(then string) {
-	const plainText = "\x1b[m\x1b]8;;\x1b\\\x1b(B\x0f"
-	s.buf = s.filter.Append(s.buf, fmt.Appendf(nil, "%s\x1b[%d;1H\x1b[2K%s", plainText, s.size.Rows, then))
 }

@@ -74,11 +74,11 @@ func (w *window) open(ctx context.Context, generation uint64) (*attachment, erro
 	case <-w.resync: // attaching is itself a catch-up
 	default:
 	}
-	top, size := w.screen.restart()
+	place := w.screen.restart()
 	open := wire.Open{
 		Kind: wire.KindAttach, Host: w.Session.Host, Session: w.Session.ID, Patient: generation > 1,
 		Params: wire.JSON(wire.Attach{
-			Client: w.client, Generation: generation, Size: size, Top: top,
+			Client: w.client, Generation: generation, Size: place.Size, Top: place.Top, Gained: place.Gained,
 			ReadOnly: w.ReadOnly, Steal: w.Steal && generation == 1, Terminal: w.prober.profile(),
 		}),
 	}

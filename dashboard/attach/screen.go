@@ -100,11 +100,11 @@ func (s *screen) restore(header wire.Restore, drawing []byte) {
 }
 
 // restart says what a new attachment is to catch up from.
-func (s *screen) restart() (*uint64, wire.Size) {
+func (s *screen) restart() wire.Sync {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.syncs, s.behind, s.resizing = 0, true, false
-	return wire.Rewind(s.top, s.size.Rows-s.drawnRows), s.size
+	return s.placeLocked()
 }
 
 func (s *screen) beginSync() wire.Sync {
@@ -112,6 +112,10 @@ func (s *screen) beginSync() wire.Sync {
 	defer s.mu.Unlock()
 	s.syncs++
 	s.behind, s.resizing = true, false
+	return s.placeLocked()
+}
+
+func (s *screen) placeLocked() wire.Sync {
 	return wire.Sync{N: s.syncs, Top: s.top, Size: s.size, Gained: max(s.size.Rows-s.drawnRows, 0), CursorRow: s.cursorRow}
 }
 

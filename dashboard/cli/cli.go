@@ -37,9 +37,10 @@ type Parts struct {
 
 type app struct {
 	Parts
-	desk     sessions.Desk
-	warnings []string
-	json     bool
+	desk          sessions.Desk
+	warnings      []string
+	json          bool
+	stopAnswering func()
 }
 
 // misuse is a mistake in the command line itself.
@@ -57,7 +58,7 @@ type failure struct{ error }
 
 // Main runs one command line and returns its exit code.
 func Main(ctx context.Context, args []string, parts Parts) int {
-	root := (&app{Parts: parts}).root()
+	root := (&app{Parts: parts, stopAnswering: func() {}}).root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	failed, ran := errors.AsType[failure](err)
@@ -103,7 +104,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.launchCommand(), a.newCommand(), a.runCommand(), a.lsCommand(), a.attachCommand(), a.peekCommand(),
 		a.sendCommand(), a.waitCommand(), a.renameCommand(), a.killCommand(),
-		a.hostCommand(), a.hubCommand(), a.configCommand(),
+		a.hostCommand(), a.forwardCommand(), a.doctorCommand(), a.hubCommand(), a.configCommand(),
 	)
 	return root
 }
@@ -115,7 +116,11 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if err == nil {
 			a.desk = sessions.Desk{Client: c, In: os.Stdin, Out: os.Stdout}
 			a.desk.Config, a.warnings = config.Load()
+			if canAsk() {
+				a.desk.Ask = askOnTerminal
+			}
 			err = body(cmd.Context(), args)
+			a.stopAnswering()
 		}
 		if _, isMisuse := errors.AsType[misuse](err); err == nil || isMisuse {
 			return err
@@ -131,10 +136,13 @@ func (a *app) onSession(body func(ctx context.Context, row wire.Row, rest []stri
 		if err != nil {
 			return err
 		}
-		row, err := view.Find(ctx, args[0])
+		row, err := a.find(ctx, view, args[0])
 		view.Close()
 		if err != nil {
 			return err
+		}
+		if row.Offline {
+			a.answerFor(ctx, row.Host)
 		}
 		return body(ctx, row, args[1:])
 	})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -11,20 +13,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"miao/dashboard/words"
+	"miao/internal/paths"
 	"miao/internal/wire"
 	"miao/transport/sshdial"
 )
 
 func (a *app) hostCommand() *cobra.Command {
 	return group("host", "Manage the machines that miao reaches",
-		a.hostAddCommand(), a.hostSetCommand(), a.hostLsCommand(), a.hostRmCommand(), a.hostLogCommand())
+		a.hostAddCommand(), a.hostSetCommand(), a.hostLsCommand(), a.hostRmCommand(), a.hostLogCommand(),
+		a.hostSuspendCommand(), a.hostResumeCommand(), a.hostUpgradeCommand(), a.hostUninstallCommand())
 }
 
 // hostFlags returns the function that applies the arguments and the flags that were given.
 func hostFlags(cmd *cobra.Command) func(*wire.HostSettings, []string) error {
 	options := cmd.Flags().String("options", "", "ssh's own arguments, such as '-p 2222 -J jump'")
 	clipboard := cmd.Flags().String("clipboard", "off", "whether Ctrl-V sends the clipboard's image to this host: off, on or always")
+	binary := cmd.Flags().String("server-binary", "", "a miao-server on this machine, to upload in place of miao's own")
+	dir := cmd.Flags().String("server-dir", "", "the folder on the host to install into (default ~/.cache/captain-miao)")
 	return func(s *wire.HostSettings, args []string) (err error) {
+		if cmd.Flags().Changed("server-dir") {
+			s.ServerDir = *dir
+		}
+		if cmd.Flags().Changed("server-binary") {
+			if s.ServerBinary = *binary; *binary != "" {
+				s.ServerBinary, _ = filepath.Abs(paths.Expand(*binary, os.Getenv("HOME"))) // the upload says if it is not there
+			}
+		}
 		if len(args) > 1 {
 			s.Target = args[1]
 		}
@@ -55,7 +69,11 @@ func (a *app) hostAddCommand() *cobra.Command {
 		if err := apply(&settings, args); err != nil {
 			return err
 		}
-		return a.connect(ctx, settings, a.desk.Client.AddHost)
+		// Adding a host again must not cost it its forwards.
+		if old, err := a.desk.Host(ctx, settings.Name); err == nil {
+			settings.Ports, settings.DeclinedTerminfo = old.Ports, old.DeclinedTerminfo
+		}
+		return a.printHost(a.connect(ctx, settings, a.desk.Client.AddHost))
 	})
 	return cmd
 }
@@ -64,26 +82,87 @@ func (a *app) hostSetCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "set NAME [TARGET]", Short: "Change a host's settings", Args: cobra.RangeArgs(1, 2)}
 	apply := hostFlags(cmd)
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
-		host, err := a.desk.Host(ctx, args[0])
+		host, err := a.savedHost(ctx, args[0])
 		if err == nil {
 			err = apply(&host.HostSettings, args)
 		}
 		if err != nil {
 			return err
 		}
-		return a.connect(ctx, host.HostSettings, a.desk.Client.SetHost)
+		return a.printHost(a.connect(ctx, host.HostSettings, a.desk.Client.SetHost))
 	})
 	return cmd
 }
 
-func (a *app) connect(ctx context.Context, settings wire.HostSettings, save func(context.Context, wire.HostSettings, func(wire.Progress)) (wire.Host, error)) error {
+func (a *app) savedHost(ctx context.Context, name string) (wire.Host, error) {
+	if name == wire.LocalHost {
+		return wire.Host{}, misusef("%s is this machine; name a host that you have added", name)
+	}
+	return a.desk.Host(ctx, name)
+}
+
+type saveHost func(context.Context, wire.HostSettings, func(wire.Progress)) (wire.Host, error)
+
+func (a *app) connect(ctx context.Context, settings wire.HostSettings, save saveHost) (wire.Host, error) {
+	a.answerFor(ctx, settings.Name)
 	meter := newMeter(settings.Name, true)
-	host, err := save(ctx, settings, meter.show)
-	meter.clear()
+	defer meter.clear()
+	return save(ctx, settings, meter.show)
+}
+
+func (a *app) printHost(host wire.Host, err error) error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range words.Warnings(host) {
+		note("warning: %s: %s", host.Name, warning)
+	}
+	if host.Suspended {
+		return a.print(host, host.Name+" is suspended; its sessions run on")
+	}
 	return a.print(host, fmt.Sprintf("%s is connected, with miao-server %s at %s", host.Name, host.ServerVersion, host.ServerPath))
+}
+
+// onHost is a command that takes only the name of a saved host.
+func (a *app) onHost(use, short string, body func(context.Context, wire.Host) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use + " NAME", Short: short, Args: cobra.ExactArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			host, err := a.savedHost(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return body(ctx, host)
+		}),
+	}
+}
+
+func (a *app) suspending(suspended bool) func(context.Context, wire.Host) error {
+	return func(ctx context.Context, host wire.Host) error {
+		host.Suspended = suspended
+		return a.printHost(a.connect(ctx, host.HostSettings, a.desk.Client.SetHost))
+	}
+}
+
+func (a *app) hostSuspendCommand() *cobra.Command {
+	return a.onHost("suspend", "Disconnect from a host until it is resumed", a.suspending(true))
+}
+
+func (a *app) hostResumeCommand() *cobra.Command {
+	return a.onHost("resume", "Connect to a host that is suspended or has failed", a.suspending(false))
+}
+
+func (a *app) hostUpgradeCommand() *cobra.Command {
+	return a.onHost("upgrade", "Connect afresh with the newest server; running sessions keep theirs", func(ctx context.Context, host wire.Host) error {
+		return a.printHost(a.connect(ctx, host.HostSettings, a.desk.Client.UpgradeHost))
+	})
+}
+
+func (a *app) hostUninstallCommand() *cobra.Command {
+	return a.onHost("uninstall", "Remove miao's files from a host that has no sessions, and forget it", func(ctx context.Context, host wire.Host) error {
+		a.answerFor(ctx, host.Name)
+		return a.desk.Client.UninstallHost(ctx, host.Name)
+	})
 }
 
 func (a *app) hostLsCommand() *cobra.Command {
@@ -101,10 +180,11 @@ func (a *app) hostLsCommand() *cobra.Command {
 			if hub, _ := a.desk.Client.HubStatus(ctx); hub.Problem != "" {
 				note("%s", hub.Problem)
 			}
-			table := [][]string{{"NAME", "TARGET", "STATE", "LATENCY", "SESSIONS", "SERVER", "CLIPBOARD", "ERROR"}}
+			table := [][]string{{"NAME", "TARGET", "STATE", "LATENCY", "SESSIONS", "SERVER", "CLIPBOARD", "FORWARDS", "PROBLEM"}}
 			for _, h := range hosts {
 				table = append(table, []string{
-					h.Name, h.Target, string(h.State), words.Latency(h), strconv.Itoa(h.Sessions), h.ServerVersion, words.Clipboard(h), h.Error,
+					h.Name, h.Target, string(h.State), words.Latency(h), strconv.Itoa(h.Sessions), h.ServerVersion, words.Clipboard(h),
+					words.Forwards(h), cmp.Or(h.Error, strings.Join(words.Warnings(h), "; ")),
 				})
 			}
 			return a.print(hosts, words.Table(table))

@@ -35,7 +35,7 @@ func (a *app) lsCommand() *cobra.Command {
 				return a.watch(ctx, view)
 			}
 			for _, host := range state.Hosts {
-				if host.State != wire.HostConnected {
+				if host.State != wire.HostConnected && !host.Suspended {
 					note("%s", words.Trouble(host))
 				}
 			}
@@ -87,7 +87,7 @@ func (a *app) waitCommand() *cobra.Command {
 		}
 		defer view.Close()
 		began := time.Now()
-		row, err := view.Find(ctx, args[0])
+		row, err := a.find(ctx, view, args[0])
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,10 @@ func newMeter(host string, logs bool) *meter {
 }
 
 func (m *meter) show(p wire.Progress) {
+	if !prompting.TryLock() {
+		return
+	}
+	defer prompting.Unlock()
 	switch {
 	case m.isTerminal && m.host != wire.LocalHost:
 		fmt.Fprintf(os.Stderr, "\r\x1b[K%s: %s", m.host, p)

@@ -117,7 +117,7 @@ func (a *app) killCommand() *cobra.Command {
 			doomed := map[wire.Ref]wire.Row{}
 			var failures []error
 			for _, session := range args {
-				if row, err := view.Find(ctx, session); err != nil {
+				if row, err := a.find(ctx, view, session); err != nil {
 					failures = append(failures, err)
 				} else {
 					doomed[row.Ref()] = row

@@ -92,10 +92,16 @@ func (a *app) start(ctx context.Context, r sessions.Request) error {
 		}
 	}
 	meter := newMeter(r.Host, false)
-	row, err := a.desk.Start(ctx, r, meter.show)
+	if meter.host != wire.LocalHost {
+		a.answerFor(ctx, r.Host)
+	}
+	row, remark, err := a.desk.Start(ctx, r, meter.show)
 	meter.clear()
 	if err != nil {
 		return err
+	}
+	if remark != "" {
+		note("%s", remark)
 	}
 	if r.Attaching {
 		return a.attach(ctx, row, attach.Options{JustStarted: true})
@@ -121,6 +127,7 @@ func (a *app) attachCommand() *cobra.Command {
 }
 
 func (a *app) attach(ctx context.Context, row wire.Row, options attach.Options) error {
+	a.stopAnswering()
 	result, err := a.desk.Attach(ctx, row, options)
 	switch {
 	case wire.CodeOf(err) == wire.CodeDisplaced:

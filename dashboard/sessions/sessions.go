@@ -23,6 +23,8 @@ type Desk struct {
 	Client  *client.Client
 	Config  config.Config
 	In, Out *os.File
+	// Ask is nil if there is nobody to ask.
+	Ask client.Ask
 }
 
 // Request says what to start. With no Agent, Args is a command.
@@ -33,11 +35,11 @@ type Request struct {
 	Attaching bool
 }
 
-// Start makes a session. progress may be nil.
-func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)) (wire.Row, error) {
+// Start makes a session, and returns with it anything that the user should know. progress may be nil.
+func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)) (row wire.Row, note string, err error) {
 	host, err := d.Host(ctx, cmp.Or(r.Host, wire.LocalHost))
 	if err != nil {
-		return wire.Row{}, err
+		return row, "", err
 	}
 	start := wire.Start{
 		Name: r.Name, Agent: r.Agent, Args: slices.Concat(d.Config.AgentArgs[r.Agent], r.Args), Prompt: r.Prompt, Dir: r.Dir,
@@ -51,10 +53,13 @@ func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)
 	}
 	if host.Can(wire.SharesFiles) && r.Dir != "~" && !strings.HasPrefix(r.Dir, "~/") {
 		if start.Dir, err = filepath.Abs(r.Dir); err != nil {
-			return wire.Row{}, fmt.Errorf("find the current directory: %w; choose one with --dir", err)
+			return row, "", fmt.Errorf("find the current directory: %w; choose one with --dir", err)
 		}
 	}
-	return d.Client.Start(ctx, host.Name, start, progress)
+	if note, err = d.offerTerminfo(ctx, host, start.Terminal.Env["TERM"]); err == nil {
+		row, err = d.Client.Start(ctx, host.Name, start, progress)
+	}
+	return row, note, err
 }
 
 // Host returns a host as the hub has it now.
@@ -76,6 +81,9 @@ func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {
 func (d Desk) Attach(ctx context.Context, row wire.Row, options attach.Options) (attach.Result, error) {
 	options.Session, options.Dial, options.DetachKey = row.Ref(), d.Client.Dial, d.Config.DetachKey
 	options.Image = func(ctx context.Context) (clipshim.Image, error) { return d.image(ctx, row.Host) }
+	options.Answer = func(ctx context.Context, ask client.Ask) {
+		d.Client.Answer(ctx, wire.Answering{Host: row.Host, Standing: true}, ask)
+	}
 	result, err := attach.Run(ctx, d.In, d.Out, options)
 	d.rememberTerminal(result.Terminal)
 	if result.IsCleanEnd() {

@@ -37,7 +37,7 @@ func (m *model) start(r sessions.Request, agent string) tea.Cmd {
 	r.Agent, r.Attaching = agent, true
 	m.footer.hold(fmt.Sprintf("starting %s on %s…", agent, r.Host))
 	return func() tea.Msg {
-		row, err := m.desk.Start(m.ctx, r, nil)
+		row, note, err := m.desk.Start(m.ctx, r, nil)
 		if err != nil {
 			return report(err, "")
 		}
@@ -45,7 +45,7 @@ func (m *model) start(r sessions.Request, agent string) tea.Cmd {
 			m.state, _ = m.source.State()
 			m.table.setRows(m.state.Rows)
 			m.table.selectSession(row.Ref())
-			if m.footer.say("started " + words.Title(row)); m.panel != nil {
+			if m.footer.hold(note); m.front() != nil {
 				return nil // the user has moved on to something else
 			}
 			return m.open(row, attach.Options{JustStarted: true})
@@ -132,7 +132,10 @@ func (m *model) open(row wire.Row, options attach.Options) tea.Cmd {
 			if result.Exit != nil {
 				return report(err, fmt.Sprintf("%s exited with code %d", words.Title(row), result.Exit.Code))(m)
 			}
-			return report(err, "")(m)
+			if err != nil {
+				m.footer.fail(err.Error())
+			}
+			return nil
 		})
 	})
 }

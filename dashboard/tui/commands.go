@@ -44,7 +44,7 @@ func commands() []command {
 		}},
 		{"help", []string{"?"}, "show these keys", "help", always, does(func(m *model) { m.panel = &helpPanel{} })},
 		{"kill", []string{"x"}, "end the session", "kill", anyRow, (*model).killSelected},
-		{"manage_hosts", []string{"space h"}, "manage hosts", "hosts", always, does(func(m *model) { m.panel = &hostsPanel{} })},
+		{"manage_hosts", []string{"space h"}, "manage hosts", "hosts", always, openHosts},
 		{"quit", []string{"q"}, "quit; sessions run on", "quit", always, func(*model) tea.Cmd { return tea.Quit }},
 		{"shell_tab", []string{"w"}, "start a shell beside this row", "shell", always, func(m *model) tea.Cmd { return m.start(m.newSessionPlace(), "shell") }},
 		{"copy_id", []string{"y"}, "copy the conversation id, or else the session's", "copy id", anyRow, (*model).copyID},

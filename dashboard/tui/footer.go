@@ -42,8 +42,8 @@ func (f *footer) expire(now time.Time) {
 
 func (f *footer) view(m *model) string {
 	hints := m.keys.hints(m)
-	if m.panel != nil {
-		hints = m.panel.hints(m)
+	if m.front() != nil {
+		hints = m.front().hints(m)
 	}
 	var parts []string
 	for _, h := range hints {

@@ -27,7 +27,7 @@ func header(m *model) string {
 		parts = append(parts, t.attention.Render(fmt.Sprintf("◆ %d need you", needing)))
 	}
 	for _, host := range m.state.Hosts {
-		if mark, style := t.hostState(host.State); host.State != wire.HostConnected {
+		if mark, style := t.hostState(host.State); host.State != wire.HostConnected && !host.Suspended {
 			parts = append(parts, style.Render(fmt.Sprintf("%s %s %s", mark, host.Name, host.State)))
 		}
 	}

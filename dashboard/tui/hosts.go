@@ -2,24 +2,51 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/kballard/go-shellquote"
 
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/wire"
-	"miao/transport/sshdial"
 )
 
 // hostsPanel keeps its cursor by name, since hosts come and go under it.
 type hostsPanel struct {
 	name  string
 	first int
+	loads map[string]wire.Load
+	// asked has the hosts whose load is on its way.
+	asked map[string]bool
+}
+
+func openHosts(m *model) tea.Cmd {
+	p := &hostsPanel{loads: map[string]wire.Load{}, asked: map[string]bool{}}
+	m.panel = p
+	return p.poll(m)
+}
+
+// poll costs the links nothing while the panel is closed.
+func (p *hostsPanel) poll(m *model) tea.Cmd {
+	var requests []tea.Cmd
+	for _, host := range m.state.Hosts {
+		if host.State != wire.HostConnected || p.asked[host.Name] {
+			continue
+		}
+		p.asked[host.Name] = true
+		requests = append(requests, func() tea.Msg {
+			load, err := m.desk.Client.Load(m.ctx, host.Name)
+			return outcome(func(*model) tea.Cmd {
+				if p.asked[host.Name] = false; err == nil {
+					p.loads[host.Name] = load
+				}
+				return nil
+			})
+		})
+	}
+	return tea.Batch(requests...)
 }
 
 func (p *hostsPanel) cursor(m *model) int {
@@ -50,6 +77,14 @@ func (p *hostsPanel) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
 		return p.settingsForm("Add a host", wire.HostSettings{Clipboard: wire.ClipboardOff}, m.desk.Client.AddHost), nil
 	case key == "e" && isSaved:
 		return p.settingsForm("Edit "+host.Name, host.HostSettings, m.desk.Client.SetHost), nil
+	case key == "l":
+		log := &logPanel{back: p, host: host.Name}
+		return log, log.poll(m)
+	case key == "c" && isSaved:
+		host.Suspended = !host.Suspended
+		return p, m.connect(host.HostSettings, m.desk.Client.SetHost)
+	case key == "u" && !host.Suspended:
+		return p, m.connect(host.HostSettings, m.desk.Client.UpgradeHost)
 	case key == "d" && isSaved:
 		return &confirmPanel{
 			title: "Remove " + host.Name + "?", yes: "remove it", back: p,
@@ -62,67 +97,70 @@ func (p *hostsPanel) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
 	return p, nil
 }
 
-type saveHost func(context.Context, wire.HostSettings, func(wire.Progress)) (wire.Host, error)
-
-func (p *hostsPanel) settingsForm(title string, old wire.HostSettings, save saveHost) panel {
-	fields := []field{
-		newField("Target", old.Target, "Anything that ssh takes, such as me@example.com. Empty means the name."),
-		newField("Options", shellquote.Join(old.Options...), "ssh's own arguments, such as -p 2222 -J jump."),
-		newField("Clipboard", string(old.Clipboard), "Whether Ctrl-V sends the clipboard's image to this host.", "off", "on"),
-	}
-	if old.Name == "" {
-		fields = slices.Insert(fields, 0, newField("Name", "", "What miao calls the host. A Host from your ssh config is all that is needed."))
-	}
-	return newForm(title, p, fields, func(m *model, values []string) (tea.Cmd, error) {
-		if old.Name != "" {
-			values = slices.Insert(values, 0, old.Name)
-		}
-		options, err := sshdial.SplitOptions(values[2])
-		settings := wire.HostSettings{Name: values[0], Target: cmp.Or(values[1], values[0]), Options: options, Clipboard: wire.Clipboard(values[3])}
-		if err = cmp.Or(err, settings.Check()); err != nil {
-			return nil, err
-		}
-		p.name = settings.Name
-		m.footer.hold("connecting to " + settings.Name + "…")
-		return func() tea.Msg {
-			_, err := save(m.ctx, settings, nil)
-			return report(err, settings.Name+" is connected")
-		}, nil
-	})
-}
-
 func (p *hostsPanel) view(m *model, width, height int) string {
 	t, cursor := m.theme, p.cursor(m)
-	var trouble []string
-	if host := p.hostAt(m, 0); host.Error != "" {
-		trouble = append([]string{""}, wrap(words.Trouble(host), t.failure, width-2)...)
-	}
+	trouble := hostDetails(t, p.hostAt(m, 0), width-2)
 	shown := max(height-3-len(trouble), 1)
 	p.first = scroll(p.first, cursor, len(m.state.Hosts), shown)
 	var rows [][]cell
 	for _, h := range m.state.Hosts[p.first:min(p.first+shown, len(m.state.Hosts))] {
 		mark, style := t.hostState(h.State)
+		var cpu, memory, pastes string
+		if load, ok := p.loads[h.Name]; ok && h.State == wire.HostConnected {
+			cpu, memory = fmt.Sprintf("%d%%", load.CPUPercent), fmt.Sprintf("%d%%", load.MemoryPercent)
+		}
+		if h.Clipboard != wire.ClipboardOff {
+			pastes = "📋 " + string(h.Clipboard)
+		}
 		rows = append(rows, []cell{
 			{h.Name, t.bold},
 			{fmt.Sprintf("%s %s", mark, h.State), style},
 			{cmp.Or(h.Target, "this machine"), t.plain},
 			{strconv.Itoa(h.Sessions), t.plain},
 			{words.Latency(h), t.plain},
-			{words.Clipboard(h), t.plain},
+			{cpu, t.plain},
+			{memory, t.plain},
 			{h.ServerVersion, t.plain},
+			{pastes, t.plain},
+			{words.Forwards(h), t.plain},
 		})
 	}
 	columns := []column{
-		{"HOST", 10, 24, 0}, {"STATE", 12, 12, 1}, {"TARGET", 14, 40, 5}, {"SESSIONS", 4, 4, 2},
-		{"LATENCY", 8, 8, 3}, {"CLIPBOARD", 6, 6, 4}, {"SERVER", 10, 20, 6},
+		{"HOST", 10, 24, 0}, {"STATE", 12, 12, 1}, {"TARGET", 12, 40, 8}, {"SESSIONS", 4, 4, 2}, {"LATENCY", 8, 8, 3},
+		{"CPU", 4, 4, 4}, {"MEM", 4, 4, 5}, {"SERVER", 8, 20, 7}, {"PASTE", 5, 9, 6}, {"FORWARDS", 8, 60, 9},
 	}
 	return t.box(t.title.Render("Hosts"), append(t.grid(columns, rows, cursor-p.first, width-2), trouble...), width, height)
 }
 
-func (p *hostsPanel) hints(m *model) []hint {
-	hints := []hint{{"a", "add"}, {"esc", "back"}, {"o", "start " + m.desk.Config.DefaultAgent}, {"w", "shell"}}
-	if p.hostAt(m, 0).Target != "" {
-		hints = append(hints, hint{"e", "edit"}, hint{"d", "remove"})
+func hostDetails(t theme, host wire.Host, width int) []string {
+	lines := []string{""}
+	if host.Progress.Step != "" {
+		lines = append(lines, wrap(host.Progress.String(), t.plain, width)...)
 	}
-	return hints
+	if host.Error != "" {
+		lines = append(lines, wrap(words.Trouble(host), t.failure, width)...)
+	}
+	for _, warning := range words.Warnings(host) {
+		lines = append(lines, wrap(warning, t.attention, width)...)
+	}
+	for _, f := range host.Forwards {
+		if f.Error == "" {
+			lines = append(lines, wrap("forward "+f.String(), t.faint, width)...)
+		}
+	}
+	return lines
+}
+
+func (p *hostsPanel) hints(m *model) []hint {
+	hints, host := []hint{{"a", "add"}, {"esc", "back"}}, p.hostAt(m, 0)
+	if host.Suspended {
+		return append(hints, hint{"c", "resume"}, hint{"e", "edit"}, hint{"d", "remove"}, hint{"l", "log"})
+	}
+	if hints = append(hints, hint{"o", m.desk.Config.DefaultAgent}, hint{"w", "shell"}); host.Target != "" {
+		hints = append(hints, hint{"e", "edit"}, hint{"d", "remove"}, hint{"c", "suspend"})
+	}
+	if host.State != wire.HostConnected {
+		return append(hints, hint{"u", "retry"}, hint{"l", "log"})
+	}
+	return append(hints, hint{"u", "upgrade"}, hint{"l", "log"})
 }

@@ -82,6 +82,9 @@ func (p *preview) receive(msg screenMsg) tea.Cmd {
 func (p *preview) view(m *model, row wire.Row, width, height int) string {
 	t := m.theme
 	title := t.title.Render(words.Title(row)) + t.faint.Render(" "+row.Host+":"+row.Dir)
+	if row.Outdated {
+		title += t.faint.Render(" · build " + words.Build(row))
+	}
 	if row.Offline {
 		title = t.attention.Render("offline ") + title
 	}

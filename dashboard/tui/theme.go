@@ -60,6 +60,8 @@ func (t theme) hostState(s wire.HostState) (string, lipgloss.Style) {
 		return "●", t.good
 	case wire.HostConnecting:
 		return "○", t.plain
+	case wire.HostSuspended:
+		return "■", t.faint
 	case wire.HostOffline:
 		return "○", t.attention
 	}

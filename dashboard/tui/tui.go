@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"miao/dashboard/attach"
 	"miao/dashboard/sessions"
+	"miao/internal/wire"
 	"miao/transport/client"
 )
 
@@ -29,9 +31,12 @@ func Run(ctx context.Context, desk sessions.Desk, warnings []string) error {
 	if hub, _ := desk.Client.HubStatus(ctx); hub.Problem != "" {
 		warnings = append(warnings, hub.Problem)
 	}
+	var answering sync.WaitGroup
+	defer answering.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := newModel(ctx, desk, view, warnings)
+	answering.Go(func() { desk.Client.Answer(ctx, wire.Answering{Standing: true}, m.ask) })
 	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if ctx.Err() != nil {
 		return nil
@@ -47,6 +52,9 @@ type panel interface {
 	hints(m *model) []hint
 }
 
+// poller is a panel that fetches what it shows, once a second.
+type poller interface{ poll(m *model) tea.Cmd }
+
 // stateSource is the part of a client.View that the dashboard reads.
 type stateSource interface {
 	State() (client.State, <-chan struct{})
@@ -58,6 +66,8 @@ type model struct {
 	source stateSource
 	theme  theme
 	keys   keymap
+	// posted carries changes from outside the event loop, in order.
+	posted chan outcome
 
 	width, height int
 	now           time.Time
@@ -66,6 +76,7 @@ type model struct {
 	preview       preview
 	footer        footer
 	panel         panel
+	questions     []*question
 	handover      handover
 }
 
@@ -75,7 +86,8 @@ type (
 )
 
 func newModel(ctx context.Context, desk sessions.Desk, source stateSource, warnings []string) *model {
-	m := &model{ctx: ctx, desk: desk, source: source, theme: newTheme(desk.Config), now: time.Now()}
+	m := &model{ctx: ctx, desk: desk, source: source, theme: newTheme(desk.Config), now: time.Now(), posted: make(chan outcome, 16)}
+	m.desk.Ask = m.ask
 	var more []string
 	m.keys, more = newKeymap(desk.Config.Keybinds)
 	if warnings = append(warnings, more...); len(warnings) == 1 {
@@ -86,7 +98,31 @@ func newModel(ctx context.Context, desk sessions.Desk, source stateSource, warni
 	return m
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.refresh(), tick()) }
+func (m *model) Init() tea.Cmd { return tea.Batch(m.refresh(), tick(), m.nextPosted) }
+
+func (m *model) post(change outcome) {
+	select {
+	case m.posted <- change:
+	case <-m.ctx.Done():
+	}
+}
+
+func (m *model) nextPosted() tea.Msg {
+	select {
+	case change := <-m.posted:
+		return outcome(func(m *model) tea.Cmd { return tea.Batch(change(m), m.nextPosted) })
+	case <-m.ctx.Done():
+		return nil
+	}
+}
+
+// front is the panel that has the screen and the keys, or nil.
+func (m *model) front() panel {
+	if len(m.questions) > 0 {
+		return m.questions[0]
+	}
+	return m.panel
+}
 
 func tick() tea.Cmd { return tea.Tick(time.Second, func(t time.Time) tea.Msg { return tickMsg(t) }) }
 
@@ -109,7 +145,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.now = time.Now()
 	cmd := m.handle(msg)
 	row, selected := m.table.selected()
-	return m, tea.Batch(cmd, m.preview.follow(m, row, selected && m.showsPreview() && m.panel == nil && !m.handover.active))
+	return m, tea.Batch(cmd, m.preview.follow(m, row, selected && m.showsPreview() && m.front() == nil && !m.handover.active))
 }
 
 func (m *model) handle(msg tea.Msg) tea.Cmd {
@@ -118,6 +154,9 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		m.width, m.height = msg.Width, msg.Height
 	case tickMsg:
 		m.footer.expire(m.now)
+		if p, ok := m.panel.(poller); ok {
+			return tea.Batch(tick(), p.poll(m))
+		}
 		return tick()
 	case changedMsg:
 		return m.refresh()
@@ -141,7 +180,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Quit
 	}
 	m.footer.clear()
-	if m.panel != nil {
+	if m.front() != nil {
 		return m.toPanel(key)
 	}
 	if command := m.keys.press(key.String()); command != nil && command.applies(m) {
@@ -151,7 +190,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 }
 
 func (m *model) toPanel(msg tea.Msg) (cmd tea.Cmd) {
-	if m.panel != nil {
+	if len(m.questions) > 0 {
+		_, cmd = m.questions[0].update(m, msg)
+	} else if m.panel != nil {
 		m.panel, cmd = m.panel.update(m, msg)
 	}
 	return cmd
@@ -179,8 +220,8 @@ func (m *model) render() string {
 func (m *model) body(height int) string {
 	row, selected := m.table.selected()
 	switch {
-	case m.panel != nil:
-		return m.panel.view(m, m.width, height)
+	case m.front() != nil:
+		return m.front().view(m, m.width, height)
 	case !selected:
 		return welcome(m, m.width, height)
 	case !m.showsPreview() || height < 8:

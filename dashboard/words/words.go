@@ -53,6 +53,14 @@ func Status(row wire.Row) string {
 	return status
 }
 
+// Build is the version of a session's holder if the host has a newer one, and else "".
+func Build(row wire.Row) string {
+	if !row.Outdated {
+		return ""
+	}
+	return row.Holder.Version + " (older)"
+}
+
 // Title is the best name that a session has.
 func Title(row wire.Row) string { return cmp.Or(row.Name, row.Title, row.Command, row.Agent, row.ID) }
 
@@ -63,6 +71,29 @@ func Trouble(host wire.Host) string {
 		return state
 	}
 	return state + ": " + host.Error
+}
+
+// Warnings lists what is amiss with a host that works all the same.
+func Warnings(host wire.Host) (warnings []string) {
+	if host.Warning != "" {
+		warnings = append(warnings, host.Warning)
+	}
+	for _, f := range host.Forwards {
+		if f.Error != "" {
+			warnings = append(warnings, fmt.Sprintf("forward %v: %s", f, f.Error))
+		}
+	}
+	return warnings
+}
+
+// Forwards lists a host's forwards briefly, by ssh's letter and where they listen.
+func Forwards(host wire.Host) string {
+	letters := map[wire.ForwardKind]string{wire.ForwardLocal: "L", wire.ForwardRemote: "R", wire.ForwardDynamic: "D", wire.ForwardAgent: "A"}
+	var brief []string
+	for _, f := range host.Forwards {
+		brief = append(brief, letters[f.Kind]+strings.TrimPrefix(f.Listen, "localhost"))
+	}
+	return strings.Join(brief, " ")
 }
 
 // Latency is a host's round trip, or "".
@@ -87,10 +118,10 @@ func Clipboard(host wire.Host) string {
 // Sessions is the table that `ls` prints.
 func Sessions(rows []wire.Row, now time.Time) string {
 	const longest = 50
-	table := [][]string{{"ID", "NAME", "HOST", "AGENT", "STATUS", "FOR", "DIR", "BRANCH", "TITLE"}}
+	table := [][]string{{"ID", "NAME", "HOST", "AGENT", "STATUS", "FOR", "DIR", "BRANCH", "BUILD", "TITLE"}}
 	for _, r := range rows {
 		table = append(table, []string{
-			r.ID, r.Name, r.Host, r.Agent, Status(r), Age(r.StatusSince, now), r.Dir, r.Branch,
+			r.ID, r.Name, r.Host, r.Agent, Status(r), Age(r.StatusSince, now), r.Dir, r.Branch, Build(r),
 			displaywidth.TruncateString(cmp.Or(r.Title, r.LastPrompt, r.Command), longest, "…"),
 		})
 	}

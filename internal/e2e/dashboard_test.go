@@ -66,7 +66,7 @@ func TestDashboardAddsAHost(t *testing.T) {
 	w.Type("pwd\r")
 	w.Await(box.Home)
 	w.Type(rig.Detach)
-	w.Await("Sessions")
+	w.Await("Sessions", box.Home)
 
 	box.Network.Refuse()
 	box.Network.Cut()

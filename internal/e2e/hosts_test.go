@@ -33,7 +33,7 @@ func TestEachFailureToConnectHasItsMessage(t *testing.T) {
 			h.NewKey("host_key")
 			h.ConfigureClient("StrictHostKeyChecking no", "Compression yes")
 		}, args("it has changed"), wire.HostFailed},
-		"key unknown": {func(h *rig.Host) { _ = os.Remove(filepath.Join(h.Dir, "known_hosts")) }, args("box: check the host key: it is not known"), wire.HostFailed},
+		"key unknown": {func(h *rig.Host) { _ = os.Remove(filepath.Join(h.Dir, "known_hosts")) }, args("box: log in: it asks", "fingerprint", "no terminal"), wire.HostFailed},
 		"bad config":  {func(h *rig.Host) { h.ConfigureClient("Nonsense yes") }, args("box: read the ssh config", "nonsense"), wire.HostFailed},
 		"unknown platform": {func(h *rig.Host) { h.Install("uname", "echo FreeBSD riscv64") },
 			args("box: install the server: the host is FreeBSD riscv64"), wire.HostFailed},

@@ -16,6 +16,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if loot := os.Getenv(hostileVar); loot != "" {
+		serveHostile(loot)
+		return
+	}
 	code := rig.Main(m, "-race")
 	if err := goleak.Find(); code == 0 && err != nil {
 		fmt.Fprintln(os.Stderr, err)

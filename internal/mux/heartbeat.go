@@ -77,12 +77,7 @@ func NewHeartbeat(conn *wire.Conn) *Heartbeat {
 }
 
 // Ping asks for a pong. It never blocks, even on a dead network.
-func (h *Heartbeat) Ping() {
-	select {
-	case h.due <- struct{}{}:
-	default:
-	}
-}
+func (h *Heartbeat) Ping() { nudge(h.due) }
 
 // SendPings writes the pings that are asked for, until stop is closed.
 func (h *Heartbeat) SendPings(stop <-chan struct{}) {

@@ -5,6 +5,7 @@ package mux
 import (
 	"encoding/binary"
 	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 type Session struct {
 	mux     *yamux.Session
 	carrier *carrier
+	pacer   *pacer
 }
 
 // Client starts the hub's end. The connection's Close must unblock its Read,
@@ -34,16 +36,16 @@ func start(conn io.ReadWriteCloser, side func(io.ReadWriteCloser, *yamux.Config)
 	config.EnableKeepAlive = false
 	config.StreamOpenTimeout = 0
 	config.ConnectionWriteTimeout = 24 * time.Hour
-	c := &carrier{ReadWriteCloser: conn}
+	c := &carrier{ReadWriteCloser: conn, owesAck: make(chan struct{}, 1)}
 	mux, err := side(c, config)
-	return &Session{mux, c}, err
+	return &Session{mux, c, &pacer{carrier: c, turn: make(chan struct{}, 1), acked: make(chan struct{}, 1)}}, err
 }
 
 // Open starts a stream. It needs no round trip.
-func (s *Session) Open() (*wire.Conn, error) { return wrap(s.mux.OpenStream()) }
+func (s *Session) Open() (*wire.Conn, error) { return s.wrap(s.mux.OpenStream()) }
 
 // Accept waits for a stream that the other end opened.
-func (s *Session) Accept() (*wire.Conn, error) { return wrap(s.mux.AcceptStream()) }
+func (s *Session) Accept() (*wire.Conn, error) { return s.wrap(s.mux.AcceptStream()) }
 
 // Close ends the connection and every stream.
 func (s *Session) Close() error { return s.mux.Close() }
@@ -51,35 +53,48 @@ func (s *Session) Close() error { return s.mux.Close() }
 // Done is closed when the connection has ended.
 func (s *Session) Done() <-chan struct{} { return s.mux.CloseChan() }
 
-// Received counts the reads that brought bytes. Any change is a sign of life.
-func (s *Session) Received() uint64 { return s.carrier.reads.Load() }
+// Received counts the bytes that have arrived. Any change is a sign of life.
+func (s *Session) Received() uint64 { return s.carrier.received.Load() }
 
-func wrap(s *yamux.Stream, err error) (*wire.Conn, error) {
+func (s *Session) wrap(raw *yamux.Stream, err error) (*wire.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wire.NewConn(stream{s}), nil
+	return wire.NewConn(&stream{Stream: raw, session: s, closed: make(chan struct{})}), nil
 }
 
-// stream makes Close end both directions; yamux's own leaves a reader blocked.
-type stream struct{ *yamux.Stream }
+type stream struct {
+	*yamux.Stream
+	session *Session
+	closed  chan struct{}
+	closing sync.Once
 
-func (s stream) Close() error {
+	// These are the pacer's.
+	unpaced  int
+	sentUpTo uint64
+}
+
+func (s *stream) Write(p []byte) (int, error) { return s.session.pacer.write(s, p, s.session.Done()) }
+
+// Close ends both directions; yamux's own leaves a reader blocked.
+func (s *stream) Close() error {
 	_ = s.SetReadDeadline(time.Now())
+	defer s.closing.Do(func() { close(s.closed) })
 	return s.Stream.Close()
 }
 
 // carrier is the connection under yamux.
 type carrier struct {
 	io.ReadWriteCloser
-	reads atomic.Uint64
-	held  []byte // a data frame's header, waiting for its body
+	received, acknowledged, written atomic.Uint64
+	owesAck                         chan struct{}
+	held                            []byte // a data frame's header, waiting for its body
 }
 
 func (c *carrier) Read(p []byte) (int, error) {
 	n, err := c.ReadWriteCloser.Read(p)
-	if n > 0 {
-		c.reads.Add(1)
+	if c.received.Add(uint64(n))-c.acknowledged.Load() >= ackEvery {
+		nudge(c.owesAck)
 	}
 	return n, err
 }
@@ -93,6 +108,7 @@ func (c *carrier) Write(p []byte) (int, error) {
 	if awaitsBody {
 		return len(p), nil
 	}
+	c.written.Add(uint64(len(c.held)))
 	_, err := c.ReadWriteCloser.Write(c.held)
 	c.held = c.held[:0]
 	if err != nil {

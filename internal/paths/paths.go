@@ -62,6 +62,23 @@ func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
 // HolderSocket is where a session's holder listens.
 func (d Dirs) HolderSocket(id string) string { return filepath.Join(d.Sockets, id+".sock") }
 
+// LinkPID is locked by the link that a laptop has to this machine, and holds its pid.
+func (d Dirs) LinkPID(owner string) string { return filepath.Join(d.Sockets, owner+".link") }
+
+// AgentSocket leads to a laptop's ssh-agent.
+func (d Dirs) AgentSocket(owner string) string { return filepath.Join(d.Sockets, owner+".agent") }
+
+// Owner names this machine's user to a host, differently for each name that the host has here.
+func (d Dirs) Owner(host string) string { return digest(d.State + "\x00" + host) }
+
+// ForeignHosts is captain-miao's file of hosts.
+func (d Dirs) ForeignHosts() string { return filepath.Join(d.State, "..", "..", "hosts.json") }
+
+// Within returns the folders that this machine would have with root as its state folder.
+func (d Dirs) Within(root string) Dirs {
+	return At(filepath.Join(root, "machines", filepath.Base(d.State)))
+}
+
 // Config returns the path of the user's config file.
 func Config() (string, error) {
 	base, err := xdg("XDG_CONFIG_HOME", ".config")

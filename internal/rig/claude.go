@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"miao/internal/wire"
 )
@@ -23,12 +22,7 @@ func (m *Machine) InstallClaude(trusted ...string) *Model {
 	if interfaces, err := net.Interfaces(); os.Getuid() == 0 && (err != nil || hasWayOut(interfaces)) {
 		m.t.Fatal("as root, an agent may run only where there is nothing but loopback")
 	}
-	cache, err := os.UserCacheDir()
-	Must(m.t, err)
-	pinned := filepath.Join(cache, "miao-test", "claude-"+strings.TrimSpace(claudeVersion), "claude")
-	if _, err := os.Stat(pinned); err != nil {
-		m.t.Fatalf("%v; run `make test`, which fetches it", err)
-	}
+	pinned := filepath.Join(cached(m.t, "claude-"+claudeVersion), "claude")
 	model := newModel(m.t)
 	m.Install("claude", fmt.Sprintf("export ANTHROPIC_BASE_URL=%s ANTHROPIC_AUTH_TOKEN=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1\nexec '%s' \"$@\"",
 		model.server.URL, pinned))

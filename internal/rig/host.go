@@ -84,6 +84,12 @@ func (h *Host) ConfigureServer(lines ...string) {
 	h.settings = lines
 }
 
+// LogInThrough runs a shell line in place of each command, which is then in $SSH_ORIGINAL_COMMAND.
+func (h *Host) LogInThrough(line string) {
+	h.Install("log-in", line)
+	h.ConfigureServer("ForceCommand exec " + h.Dir + "/bin/log-in")
+}
+
 // Logins counts the logins that sshd has accepted.
 func (h *Host) Logins() int { return strings.Count(h.Log(), "Accepted ") }
 

@@ -97,8 +97,8 @@ func (m *Machine) Signal(role string, signal syscall.Signal) {
 func (m *Machine) shutDown() {
 	ctx, cancel := context.WithTimeout(context.Background(), leakPatience)
 	defer cancel()
-	sockets, _ := filepath.Glob(filepath.Join(m.Dirs().Sockets, "*"))
-	for _, path := range sockets {
+	sockets, _ := filepath.Glob(m.Dirs().HolderSocket("*"))
+	for _, path := range append(sockets, m.Dirs().HubSocket()) {
 		kind := wire.KindKill
 		if path == m.Dirs().HubSocket() {
 			kind = wire.KindHubStop

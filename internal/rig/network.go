@@ -4,6 +4,7 @@ package rig
 
 import (
 	"net"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,6 +21,7 @@ const (
 // Network is a TCP proxy that can delay, throttle, stall, lose and cut what
 // crosses it. It models no packet loss and no slow start.
 type Network struct {
+	t        testing.TB
 	listener net.Listener
 	target   string
 	workers  sync.WaitGroup
@@ -36,8 +38,9 @@ type Network struct {
 
 // direction is one bottleneck, which all connections share.
 type direction struct {
-	freeAt time.Time // guarded by the network's lock
-	bytes  atomic.Int64
+	freeAt    time.Time // guarded by the network's lock
+	taken     int64     // likewise
+	delivered atomic.Int64
 }
 
 type pair struct {
@@ -51,31 +54,57 @@ type segment struct {
 }
 
 func newNetwork(t testing.TB, target string) *Network {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(t, err)
-	n := &Network{listener: listener, target: target, pairs: map[*pair]bool{}}
+	n := &Network{t: t, target: target, pairs: map[*pair]bool{}}
 	n.flowing = sync.NewCond(&n.mu)
-	accepting := make(chan struct{})
-	go func() {
-		defer close(accepting)
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			n.connect(client)
-		}
-	}()
 	t.Cleanup(func() {
-		listener.Close()
-		<-accepting
 		n.Cut()
 		n.workers.Wait()
 	})
+	n.listener = n.listen("127.0.0.1:0")
 	return n
+}
+
+func (n *Network) listen(address string) net.Listener {
+	listener, err := net.Listen("tcp", address)
+	Must(n.t, err)
+	var accepting sync.WaitGroup
+	accepting.Go(func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			n.connect(client)
+		}
+	})
+	n.t.Cleanup(func() {
+		listener.Close()
+		accepting.Wait()
+	})
+	return listener
+}
+
+// AlsoListen takes connections at another address too, and returns it.
+func (n *Network) AlsoListen(address string) string { return n.listen(address).Addr().String() }
+
+// portsTaken counts up from below the range that the kernel hands out, so that
+// no other test's listener can get a port before miao binds it.
+var portsTaken atomic.Int32
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort(t testing.TB) string {
+	for range 1000 {
+		port := strconv.Itoa(21000 + int(portsTaken.Add(1)))
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			listener.Close()
+			return port
+		}
+	}
+	t.Fatal("there is no free port")
+	return ""
 }
 
 // Address is where to connect.
 func (n *Network) Address() string { return n.listener.Addr().String() }
 
-// Bytes counts what has been sent to the host, and what it has sent.
-func (n *Network) Bytes() (up, down int64) { return n.up.bytes.Load(), n.down.bytes.Load() }
+// Delivered counts the bytes that have reached the host, and the laptop.
+func (n *Network) Delivered() (up, down int64) { return n.up.delivered.Load(), n.down.delivered.Load() }
 
 func (n *Network) change(apply func()) {
 	n.mu.Lock()
@@ -110,7 +139,7 @@ func (n *Network) Restore() { n.change(func() { n.stalled, n.lost = false, false
 func (n *Network) Cut() { n.change(n.cutLocked) }
 
 // CutAfter cuts once, when this many more bytes have been sent to the host.
-func (n *Network) CutAfter(bytes int64) { n.change(func() { n.cutAfter = n.up.bytes.Load() + bytes }) }
+func (n *Network) CutAfter(bytes int64) { n.change(func() { n.cutAfter = n.up.taken + bytes }) }
 
 // Refuse closes the port for good.
 func (n *Network) Refuse() { n.listener.Close() }
@@ -162,6 +191,7 @@ func (n *Network) carry(p *pair, dst, src net.Conn, d *direction, handshake time
 			case s.data == nil:
 				_ = dst.(*net.TCPConn).CloseWrite()
 			default:
+				d.delivered.Add(int64(len(s.data)))
 				if _, err := dst.Write(s.data); err != nil {
 					src.Close()
 				}
@@ -174,7 +204,7 @@ func (n *Network) carry(p *pair, dst, src net.Conn, d *direction, handshake time
 func (n *Network) book(d *direction, size int) (due time.Time, backoff time.Duration) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if d.bytes.Add(int64(size)); n.cutAfter > 0 && n.up.bytes.Load() > n.cutAfter {
+	if d.taken += int64(size); n.cutAfter > 0 && n.up.taken > n.cutAfter {
 		n.cutAfter = 0
 		n.cutLocked()
 	}

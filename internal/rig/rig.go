@@ -51,11 +51,10 @@ func Main(m *testing.M, buildFlags ...string) int {
 // Bin is the folder that holds miao and miao-server.
 func Bin() string { return os.Getenv(binVar) }
 
-// Build compiles the module at source into dir.
-func Build(source, dir, version string, flags ...string) error {
-	args := append([]string{"build", "-o", dir + "/", "-ldflags", "-s -w -X miao/internal/version.Current=" + version}, flags...)
+func build(dir string, flags []string) error {
+	args := append([]string{"build", "-o", dir + "/", "-ldflags", "-s -w -X miao/internal/version.Current=" + Version}, flags...)
 	cmd := exec.Command("go", append(args, "miao/cmd/miao", "miao/cmd/miao-server")...)
-	if cmd.Dir = source; len(flags) == 0 {
+	if len(flags) == 0 { // the race detector needs cgo
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -70,7 +69,7 @@ func buildAndRerun(buildFlags []string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if err := errors.Join(os.Chmod(dir, 0o755), Build(".", dir, Version, buildFlags...)); err != nil {
+	if err := errors.Join(os.Chmod(dir, 0o755), build(dir, buildFlags)); err != nil {
 		return err
 	}
 	cmd := exec.Command(os.Args[0], os.Args[1:]...)

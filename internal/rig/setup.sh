@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gets what the tests need: system packages, and a pinned Claude Code in a cache.
+# Gets what the tests need: system packages and, in a cache, a pinned Claude Code and an earlier miao.
 set -eu
 
 here=$(dirname "$0")
@@ -12,7 +12,8 @@ if [ "$(uname -s)" != Linux ]; then
 fi
 
 missing=
-for need in ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm; do
+for need in ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm \
+	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin qemu-aarch64:qemu-user; do
 	command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
 if [ -n "$missing" ]; then
@@ -41,4 +42,21 @@ if [ ! -x "$cache/claude-$version/claude" ]; then
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$download" "$package@$version"
 	rm -rf "$cache/claude-$version"
 	mv "$download/node_modules/$package" "$cache/claude-$version"
+fi
+
+commit=$(cat "$here/earlier-commit")
+if [ ! -x "$cache/miao-$commit/miao" ]; then
+	if ! git cat-file -e "$commit" 2>/dev/null; then
+		echo "The tests build an earlier commit. Use a git clone, and in a shallow one run: git fetch --unshallow" >&2
+		exit 1
+	fi
+	source=$(mktemp -d "$cache/source.XXXXXX")
+	git archive "$commit" | tar -x -C "$source"
+	make -s -C "$source" build VERSION=1.0.0
+	mv "$source/bin" "$cache/miao-$commit"
+	rm -rf "$source"
+fi
+
+if [ "$(id -u)" != 0 ]; then
+	echo "Not root: the tests of passwords, mounts, other accounts and other processors are skipped." >&2
 fi

@@ -36,7 +36,7 @@ func Listen(path string) (*Listener, error) {
 }
 
 func bind(path string) (*net.UnixListener, error) {
-	if err := prepareDir(path); err != nil {
+	if err := PrepareDir(path); err != nil {
 		return nil, err
 	}
 	ln, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
@@ -48,6 +48,18 @@ func bind(path string) (*net.UnixListener, error) {
 		return nil, err
 	}
 	return ln, nil
+}
+
+// Replace binds path, taking it from any process that has it. The socket's file
+// stays when the listener is closed, since by then it may be another's.
+func Replace(path string) (net.Listener, error) {
+	_ = os.Remove(path)
+	listener, err := bind(path)
+	if err != nil {
+		return nil, err
+	}
+	listener.SetUnlinkOnClose(false)
+	return listener, nil
 }
 
 // Close removes the socket. Serve does so itself.

@@ -40,9 +40,9 @@ func checkPeer(conn *net.UnixConn) error {
 	return nil
 }
 
-// prepareDir makes the two folders above a socket. They are in /tmp, where
+// PrepareDir makes the two folders above a socket. They are in /tmp, where
 // another user may have made them first.
-func prepareDir(socket string) error {
+func PrepareDir(socket string) error {
 	dir := filepath.Dir(socket)
 	for _, d := range []string{filepath.Dir(dir), dir} {
 		if err := os.Mkdir(d, 0o700); err != nil && !errors.Is(err, os.ErrExist) {

@@ -114,7 +114,7 @@ func (c *Crop) appendView(dst []byte, m *Model) []byte {
 			// A terminal that finds a row wider than the model did must not scroll.
 			dst, drawn = appendModes(dst, 0, noAutowrap), true
 		}
-		dst = append(append(appendMove(dst, 0, y), "\x1b[2K"...), c.scratch...)
+		dst = append(append(appendMove(dst, 0, y), eraseRow...), c.scratch...)
 		c.shown[y] = append(c.shown[y][:0], c.scratch...)
 	}
 	if drawn {

@@ -1,6 +1,9 @@
 package vt
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // Resize changes the size, clamped to 1..1000. The main screen is rewrapped,
 // and rows above the cursor that no longer fit go to history; none comes back
@@ -11,20 +14,42 @@ func (m *Model) Resize(cols, rows int) {
 		return
 	}
 	defer m.survive()
-	oldCols := m.cols
+	oldCols, mainCursor := m.cols, &m.cursor
+	if m.AltScreen() {
+		mainCursor = &m.main.saved
+	}
+	if cols != oldCols {
+		m.retireRestOfLine(mainCursor)
+	}
 	m.cols, m.rows, m.top, m.bottom = cols, rows, 0, rows-1
 	if cols != oldCols {
 		m.tabs = tabStops{}
 		m.history.endLine() // the rows of one line in history share a width
 	}
+	m.resizeMain(oldCols, mainCursor)
 	if m.AltScreen() {
-		m.resizeMain(oldCols, &m.main.saved)
 		m.resizeAlt(oldCols)
 	} else {
-		m.resizeMain(oldCols, &m.cursor)
 		m.confine(&m.main.saved, oldCols)
 		m.alt.rows, m.alt.store = nil, nil
 	}
+}
+
+// retireRestOfLine moves to history the rest of a line that starts there, unless
+// the cursor is in it. A terminal rewraps such a line whole, and part of it would
+// be lost to the erase that starts a restore.
+func (m *Model) retireRestOfLine(c *cursor) {
+	rows := m.main.rows
+	count := 1 + slices.IndexFunc(rows[:c.y], func(r row) bool { return !r.wrapped })
+	if !m.history.wrapped || count == 0 {
+		return
+	}
+	for y := range count {
+		m.retire(&rows[y])
+	}
+	c.y -= count
+	m.main.allocate(len(rows))
+	copy(m.main.rows, rows[count:])
 }
 
 // resizeMain keeps c on the character that it was on.

@@ -22,7 +22,12 @@ func (m *Model) restore(from uint64) [][]byte {
 	if m.alt.keys.depth > 0 && !m.AltScreen() {
 		b = appendOnAlt(b, appendKeys(nil, keyStack{}, m.alt.keys))
 	}
-	parts, b := m.scrollHistory(appendErase(b, m.rows), from, m.rows, m.history.wrapped)
+	b = appendErase(b, m.rows)
+	if m.history.wrapped && from == m.history.top {
+		// To tmux, erasing a row whole also ends the line above it, which here goes on.
+		b = append(b[:len(b)-len(eraseRow)], "\x1b[C\x1b[K\r\x1b[X"...)
+	}
+	parts, b := m.scrollHistory(b, from, m.rows, m.history.wrapped)
 	b = m.appendScreen(b, &m.main)
 	if m.AltScreen() {
 		b = appendMode(b, "?", m.altMode, true)
@@ -40,11 +45,13 @@ func (m *Model) restore(from uint64) [][]byte {
 	return append(parts, append(m.appendSettings(b), endFrame...))
 }
 
+const eraseRow = "\x1b[2K"
+
 // appendErase empties a screen and homes the cursor. CSI J would push the rows
 // into the scrollback of some terminals.
 func appendErase(dst []byte, rows int) []byte {
 	for y := rows - 1; y >= 0; y-- {
-		dst = append(appendMove(dst, 0, y), "\x1b[2K"...)
+		dst = append(appendMove(dst, 0, y), eraseRow...)
 	}
 	return dst
 }

@@ -84,7 +84,6 @@ func TestTmuxCanRewrapRestoredLines(t *testing.T) {
 	tmux := startTmux(t)
 	pane := tmux.play(NewFilter().Append(nil, joined(m.Restore(0))))
 	got := strings.Fields(tmux.run("capture-pane", "-pJ", "-S-", "-t", pane.id))
-	// The line that was partly in history when the width changed is cut there.
-	want := []string{lines[0], lines[1], lines[2][:100*21], lines[2][100*21:], "end", strings.Repeat("z", tmuxCols*50)}
+	want := append(lines, strings.Repeat("z", tmuxCols*50))
 	equalLines(t, "lines", got, want)
 }

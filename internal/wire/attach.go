@@ -57,7 +57,9 @@ type Attach struct {
 	Generation uint64 `json:"generation"`
 	Size       Size   `json:"size"`
 	// Top is the last top that the window wrote, or nil if it has written nothing.
-	Top      *uint64  `json:"top,omitempty"`
+	Top *uint64 `json:"top,omitempty"`
+	// Gained is as in Sync.
+	Gained   int      `json:"gained,omitempty"`
 	ReadOnly bool     `json:"read_only,omitempty"`
 	Steal    bool     `json:"steal,omitempty"`
 	Terminal Terminal `json:"terminal,omitzero"`
@@ -73,14 +75,6 @@ type Sync struct {
 	Gained int `json:"gained,omitempty"`
 	// CursorRow is where the terminal has its cursor after a resize, from 1, or 0 if unknown.
 	CursorRow int `json:"cursor_row,omitempty"`
-}
-
-// Rewind returns a top from which a catch-up loses no line, though it may repeat gained ones.
-func Rewind(top *uint64, gained int) *uint64 {
-	if top == nil {
-		return nil
-	}
-	return new(*top - min(*top, uint64(max(gained, 0))))
 }
 
 // Restore comes before a blob that draws the session on a terminal whose modes are reset.

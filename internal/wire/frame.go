@@ -26,7 +26,7 @@ const (
 	TypeProgress Type = 0x07
 )
 
-// Frames of the control and row streams.
+// Frames of the streams that keep a link and its rows.
 const (
 	TypePing     Type = 0x10
 	TypePong     Type = 0x11
@@ -35,6 +35,10 @@ const (
 	TypeComplete Type = 0x14
 	TypeHost     Type = 0x15
 	TypeHostGone Type = 0x16
+	TypeAck      Type = 0x17
+	TypeIncoming Type = 0x18
+	TypePrompt   Type = 0x19
+	TypeAnswer   Type = 0x1a
 )
 
 // Frames of the attach stream.

@@ -21,6 +21,7 @@ const (
 	HostConnected  HostState = "connected"
 	HostOffline    HostState = "offline"
 	HostFailed     HostState = "failed"
+	HostSuspended  HostState = "suspended"
 )
 
 // Clipboard is what a host may have of the laptop's clipboard.
@@ -49,6 +50,13 @@ type HostSettings struct {
 	Target    string    `json:"target"`
 	Options   []string  `json:"options,omitempty"`
 	Clipboard Clipboard `json:"clipboard"`
+	// ServerBinary is a file on the laptop, and ServerDir a folder on the host.
+	ServerBinary string `json:"server_binary,omitempty"`
+	ServerDir    string `json:"server_dir,omitempty"`
+	Suspended    bool   `json:"suspended,omitempty"`
+	Ports        []Port `json:"ports,omitempty"`
+	// DeclinedTerminfo lists the entries that the user does not want installed there.
+	DeclinedTerminfo []string `json:"declined_terminfo,omitempty"`
 }
 
 const (
@@ -69,6 +77,8 @@ func (s HostSettings) Check() error {
 		return Errorf(CodeInvalid, "%q is not something that ssh connects to; give its flags with --options", s.Target)
 	case !slices.Contains([]Clipboard{ClipboardOff, ClipboardOn, ClipboardAlways}, s.Clipboard):
 		return Errorf(CodeInvalid, "the clipboard can be off, on or always, not %q", s.Clipboard)
+	case plain.Line(s.ServerDir) != s.ServerDir || s.ServerDir != "" && s.ServerDir[0] != '/' && !strings.HasPrefix(s.ServerDir, "~/"):
+		return Errorf(CodeInvalid, "the server's folder must start with / or ~/, and %q does not", s.ServerDir)
 	case len(JSON(s)) > maxSettings:
 		return Errorf(CodeTooLarge, "a host's settings are over the limit of %d KB", maxSettings>>10)
 	}
@@ -86,6 +96,13 @@ type Host struct {
 	ServerPath    string    `json:"server_path,omitempty"`
 	Features      []string  `json:"features,omitempty"`
 	Shares        []Ability `json:"shares,omitempty"`
+	Forwards      []Forward `json:"forwards"`
+	// Warning says what threatens the host's sessions.
+	Warning string `json:"warning,omitempty"`
+	// NeedsAnswer says that the login asked something, and nobody was there to answer.
+	NeedsAnswer bool `json:"needs_answer,omitempty"`
+	// Progress is set while the host is being dialled.
+	Progress Progress `json:"progress,omitzero"`
 }
 
 // Can reports whether the host has the ability.
@@ -94,6 +111,12 @@ func (h Host) Can(a Ability) bool { return slices.Contains(h.Shares, a) }
 // HostName is the parameter of KindHostRemove and the payload of TypeHostGone.
 type HostName struct {
 	Name string `json:"name"`
+}
+
+// Caller is the parameters of KindHubStatus.
+type Caller struct {
+	// Agent is the caller's SSH_AUTH_SOCK. The hub's own may be from a login that has ended.
+	Agent string `json:"agent,omitempty"`
 }
 
 // Hub is the result of KindHubStatus.

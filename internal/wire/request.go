@@ -17,6 +17,16 @@ const (
 	KindAttach  Kind = "attach"
 	KindImage   Kind = "image"
 	KindScreen  Kind = "screen"
+	KindPace    Kind = "pace"
+	KindDial    Kind = "dial"
+	KindListen  Kind = "listen"
+	KindAccept  Kind = "accept"
+
+	KindClaim     Kind = "claim"
+	KindLoad      Kind = "load"
+	KindInspect   Kind = "inspect"
+	KindTerminfo  Kind = "terminfo"
+	KindUninstall Kind = "uninstall"
 
 	KindStart   Kind = "start"
 	KindSend    Kind = "send"
@@ -29,6 +39,10 @@ const (
 	KindHostSet    Kind = "host.set"
 	KindHostRemove Kind = "host.remove"
 	KindHostLog    Kind = "host.log"
+	KindHostSave   Kind = "host.save"
+	KindHostRedial Kind = "host.redial"
+	KindAsk        Kind = "ask"
+	KindAnswering  Kind = "answering"
 	KindHubStatus  Kind = "hub.status"
 	KindHubStop    Kind = "hub.stop"
 )

@@ -57,12 +57,14 @@ func (s Status) Busy() bool { return !s.NeedsYou() && s.Rank() <= StatusTask.Ran
 // Asking reports whether a dialog is up, which a key would answer.
 func (s Status) Asking() bool { return s == StatusApproval || s == StatusDecision }
 
-// Row describes one session. Its holder writes all but Host and Offline.
+// Row describes one session. Its holder writes all but Host, Offline and
+// Outdated, which says that the holder is of an older build than the host's link.
 type Row struct {
 	ID             string    `json:"id"`
 	Name           string    `json:"name,omitempty"`
 	Host           string    `json:"host,omitempty"`
 	Offline        bool      `json:"offline"`
+	Outdated       bool      `json:"outdated,omitempty"`
 	Agent          string    `json:"agent,omitempty"`
 	Status         Status    `json:"status"`
 	StatusSince    time.Time `json:"status_since,omitzero"`

@@ -10,6 +10,7 @@ import (
 	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/server/launch"
+	"miao/server/logind"
 	"miao/server/state"
 )
 
@@ -23,11 +24,22 @@ type spec struct {
 // Spawn starts a holder that owes nothing to this process, and returns once its
 // program runs.
 func Spawn(plan launch.Plan, store state.Store, server string) error {
-	cmd := exec.Command(server, "hold", plan.ID)
+	hold := []string{server, "hold", plan.ID}
+	shelter := logind.Policy().Shelter()
+	err := spawn(append(shelter, hold...), spec{plan, store.State, server})
+	if shelter != nil && err != nil && wire.CodeOf(err) == "" {
+		// A session that may end at logout is better than none.
+		err = spawn(hold, spec{plan, store.State, server})
+	}
+	return err
+}
+
+func spawn(argv []string, s spec) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = "/" // so as to keep no disk busy
-	cmd.Env = proc.Env(os.Environ()).As(proc.HolderRole(plan.ID)).With("GOMAXPROCS", "1")
+	cmd.Env = proc.Env(os.Environ()).As(proc.HolderRole(s.ID)).With("GOMAXPROCS", "1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Stdin = bytes.NewReader(wire.JSON(spec{plan, store.State, server}))
+	cmd.Stdin = bytes.NewReader(wire.JSON(s))
 	err := proc.StartAndAwait(cmd, wire.ReadVerdict)
 	if err != nil && wire.CodeOf(err) == "" {
 		return fmt.Errorf("start a holder: %w", err)

@@ -6,9 +6,11 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"miao/internal/mux"
+	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/pool"
 	"miao/server/holder"
@@ -17,11 +19,15 @@ import (
 )
 
 type link struct {
-	store   state.Store
-	server  string
-	clock   mux.Clock
-	roster  *Roster
-	service wire.Service
+	ctx        context.Context
+	store      state.Store
+	server     string
+	clock      mux.Clock
+	roster     *Roster
+	stopRoster func()
+	service    wire.Service
+	claimed    atomic.Pointer[wire.Claim]
+	arrivals   arrivals
 }
 
 // Serve answers one hub on conn until it hangs up, falls silent or ctx ends.
@@ -37,13 +43,25 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 	defer cancel()
 	defer session.Close()
 
-	l := &link{store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store)}
+	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store)}
 	l.service = wire.Service{Handlers: map[wire.Kind]wire.Handler{
-		wire.KindControl: l.clock.AnswerPings,
-		wire.KindRows:    l.roster.Serve,
-		wire.KindStart:   wire.Request(l.start),
+		wire.KindControl:   l.clock.AnswerPings,
+		wire.KindPace:      func(conn *wire.Conn, _ wire.Open) error { return session.Pace(conn) },
+		wire.KindRows:      l.roster.Serve,
+		wire.KindDial:      l.dial,
+		wire.KindListen:    l.listen,
+		wire.KindAccept:    l.accept,
+		wire.KindStart:     wire.Request(l.start),
+		wire.KindClaim:     wire.Request(l.claim),
+		wire.KindLoad:      wire.Request(load),
+		wire.KindInspect:   wire.Request(l.inspect),
+		wire.KindTerminfo:  wire.Request(findTerminfo),
+		wire.KindUninstall: wire.Request(l.uninstall),
 	}}
-	workers.Go(func() { l.roster.Run(ctx) })
+	var watching context.Context
+	watching, l.stopRoster = context.WithCancel(ctx)
+	workers.Go(func() { l.roster.Run(watching) })
+	workers.Go(func() { l.keepBuilds(ctx) })
 	workers.Go(func() { session.CloseWhenSilent(ctx) })
 	for {
 		stream, err := session.Accept()
@@ -85,6 +103,9 @@ func (l *link) start(start wire.Start) (wire.None, error) {
 		}
 	}
 	plan, err := launch.Resolve(start, l.server)
+	if agent := l.agentSocket(); agent != "" {
+		plan.Env = proc.Env(plan.Env).With("SSH_AUTH_SOCK", agent)
+	}
 	if err == nil {
 		err = holder.Spawn(plan, l.store, l.server)
 	}

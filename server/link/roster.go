@@ -67,7 +67,7 @@ func (r *Roster) Run(ctx context.Context) {
 				os.MkdirAll(r.store.Sessions(), 0o700) == nil && watcher.Add(r.store.Sessions()) == nil
 		}
 	}
-	for first := true; ; first = false {
+	for first := true; first || ctx.Err() == nil; first = false {
 		var poll <-chan time.Time
 		if !watch() {
 			poll = time.After(rescanEvery)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 
@@ -35,6 +36,19 @@ type Record struct {
 
 // Store is the sessions of one user on one machine.
 type Store struct{ paths.Dirs }
+
+// Open returns the current user's store. Where the home is read-only, it is
+// beside the folder of builds that server is in.
+func Open(server string) (Store, error) {
+	dirs, err := paths.Find()
+	if err != nil {
+		return Store{}, err
+	}
+	if err := os.MkdirAll(dirs.State, 0o700); errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		dirs = dirs.Within(filepath.Join(server, "..", "..", ".."))
+	}
+	return Store{dirs}, nil
+}
 
 // Folder is for files that live as long as the session.
 func (s Store) Folder(id string) string { return filepath.Join(s.Sessions(), id) }
@@ -65,6 +79,20 @@ func (s Store) Load(id string) (Record, error) {
 func (s Store) Remove(id string) error {
 	err := errors.Join(os.RemoveAll(s.Folder(id)), os.RemoveAll(s.Folder(id)+suffix))
 	return errors.Join(err, os.RemoveAll(s.HolderSocket(id)))
+}
+
+// Builds has the hash of each build that a session runs, on any machine that shares this home.
+func (s Store) Builds() map[string]bool {
+	builds := map[string]bool{}
+	machines, _ := os.ReadDir(filepath.Dir(s.State))
+	for _, machine := range machines {
+		other := Store{paths.At(filepath.Join(filepath.Dir(s.State), machine.Name()))}
+		for _, id := range other.IDs() {
+			record, _ := other.Load(id)
+			builds[filepath.Base(filepath.Dir(record.Server))] = true
+		}
+	}
+	return builds
 }
 
 // IDs lists the sessions that have a record or a socket. Either is enough, so a

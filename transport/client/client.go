@@ -100,7 +100,7 @@ func (c *Client) askHub(ctx context.Context, kind wire.Kind) (hub wire.Hub, err 
 	if err != nil {
 		return hub, ErrNoHub
 	}
-	err = wire.NewConn(conn).Call(ctx, wire.Open{Kind: kind}, wire.None{}, &hub, nil)
+	err = wire.NewConn(conn).Call(ctx, wire.Open{Kind: kind}, wire.Caller{Agent: os.Getenv("SSH_AUTH_SOCK")}, &hub, nil)
 	return hub, err
 }
 

@@ -109,35 +109,3 @@ func (c *Client) Screens(ctx context.Context, row wire.Row, peek wire.Peek, show
 	}
 	return At(row.Host, "read the screen of "+row.Label(), err)
 }
-
-// AddHost saves a host and connects to it. The host stays saved if that fails.
-func (c *Client) AddHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
-	err = c.call(ctx, wire.Open{Kind: wire.KindHostAdd}, settings, &host, progress)
-	return host, At(settings.Name, "add the host", err)
-}
-
-// SetHost replaces a host's settings and connects with them.
-func (c *Client) SetHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
-	err = c.call(ctx, wire.Open{Kind: wire.KindHostSet}, settings, &host, progress)
-	return host, At(settings.Name, "change the host", err)
-}
-
-// RemoveHost forgets a host. Its sessions run on.
-func (c *Client) RemoveHost(ctx context.Context, name string) error {
-	return At(name, "remove the host", c.call(ctx, wire.Open{Kind: wire.KindHostRemove}, wire.HostName{Name: name}, &wire.None{}, nil))
-}
-
-// HostLog returns the latest events of a host's connection.
-func (c *Client) HostLog(ctx context.Context, name string) (lines []wire.LogLine, err error) {
-	err = c.call(ctx, wire.Open{Kind: wire.KindHostLog}, wire.HostName{Name: name}, &lines, nil)
-	return lines, At(name, "read the log", err)
-}
-
-// Reach makes the hub connect to a host now, and returns when it has or cannot.
-func (c *Client) Reach(ctx context.Context, host string) error {
-	conn, err := c.Open(ctx, wire.Open{Kind: wire.KindControl, Host: host})
-	if err == nil {
-		conn.Close()
-	}
-	return At(host, "connect", err)
-}

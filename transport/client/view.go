@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"miao/internal/version"
 	"miao/internal/wire"
 )
 
@@ -142,10 +143,12 @@ func (v *View) applyLocked(f wire.Frame) {
 func (v *View) State() (State, <-chan struct{}) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return State{
-		Hosts: slices.SortedFunc(maps.Values(v.hosts), byName),
-		Rows:  slices.SortedFunc(maps.Values(v.rows), wire.ByUrgency),
-	}, v.changed
+	rows := slices.SortedFunc(maps.Values(v.rows), wire.ByUrgency)
+	for i, row := range rows {
+		server := v.hosts[row.Host].ServerVersion
+		rows[i].Outdated = server != row.Holder.Version && version.Higher(server, row.Holder.Version)
+	}
+	return State{Hosts: slices.SortedFunc(maps.Values(v.hosts), byName), Rows: rows}, v.changed
 }
 
 // Await returns the first state that satisfies done or, when ctx ends, the last one.

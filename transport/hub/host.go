@@ -2,11 +2,12 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
-	"miao/internal/feed"
 	"miao/internal/wire"
 )
 
@@ -18,19 +19,23 @@ type host struct {
 	name string
 	ctx  context.Context
 	stop context.CancelFunc
-	done chan struct{}
-	feed *feed.Feed
-	log  *journal
+	*shared
+	workers sync.WaitGroup
+	log     *journal
 	// These wake the keeper: to dial now, to drop the link for new settings, to check that the link is alive.
 	hurry, reconfigured, typed chan struct{}
 
 	mu       sync.Mutex
 	info     wire.Host
-	progress wire.Progress
-	failures int // counts failed attempts, so that a stream can wait for the next
+	asking   bool // the login waits for the user, for however long
+	epoch    int  // counts restarts, so that an attempt from before one is ignored
+	failures int  // counts failed attempts, so that a stream can wait for the next
 	online   *online
 	rows     map[string]row
-	changed  chan struct{} // closed and replaced by each change to the above, rows apart
+	// configured are the forwards that the ssh config asked for at the last login.
+	configured []wire.Forward
+	forwards   []*forwarding
+	changed    chan struct{} // closed and replaced by each change to the above, rows apart
 }
 
 // online is a link for as long as it answers. Streams end with ctx.
@@ -40,30 +45,27 @@ type online struct {
 	cancel context.CancelFunc
 }
 
-func startHost(ctx context.Context, settings wire.HostSettings, deployer Deployer, f *feed.Feed) *host {
+func startHost(ctx context.Context, settings wire.HostSettings, s *shared) *host {
 	h := &host{
-		name: settings.Name, done: make(chan struct{}), feed: f, log: &journal{},
+		name: settings.Name, shared: s, log: &journal{},
 		hurry: make(chan struct{}, 1), reconfigured: make(chan struct{}, 1), typed: make(chan struct{}, 1),
 		rows: map[string]row{}, changed: make(chan struct{}),
 	}
 	h.ctx, h.stop = context.WithCancel(ctx)
 	h.update(func() {
-		h.info = wire.Host{HostSettings: settings, State: wire.HostConnecting}
+		h.info = wire.Host{HostSettings: settings}
+		h.leaveLocked(wire.HostConnecting, nil)
 		if h.name == wire.LocalHost {
 			h.info.Shares = []wire.Ability{wire.SharesEnvironment, wire.SharesFiles, wire.SharesClipboard}
 		}
 	})
-	k := &keeper{host: h, dial: func(ctx context.Context, a attempt) (*link, error) { return dial(ctx, a, deployer) }}
-	go func() {
-		defer close(h.done)
-		k.run(h.ctx)
-	}()
+	h.workers.Go(func() { (&keeper{host: h}).run(h.ctx) })
 	return h
 }
 
 func (h *host) close() {
-	h.stop()
-	<-h.done
+	h.update(h.stop) // under the lock, so that no forward starts afterwards
+	h.workers.Wait()
 }
 
 // current returns the host's state, and a channel that is closed when it next changes.
@@ -78,44 +80,78 @@ func (h *host) update(change func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	change()
+	h.keepForwardsLocked()
 	h.info.Sessions = len(h.rows)
 	h.feed.Set(h.name, wire.TypeHost, wire.JSON(h.info))
 	close(h.changed)
 	h.changed = make(chan struct{})
 }
 
+// await returns when done, which runs under the lock, reports true or ctx ends.
+func (h *host) await(ctx context.Context, done func() bool) {
+	for ctx.Err() == nil {
+		h.mu.Lock()
+		isDone, changed := done(), h.changed
+		h.mu.Unlock()
+		if isDone {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
 func (h *host) configure(settings wire.HostSettings) {
+	// What else a host has applies to the link that is up.
+	route := func(s wire.HostSettings) []string {
+		return append([]string{s.Target, s.ServerBinary, s.ServerDir, strconv.FormatBool(s.Suspended)}, s.Options...)
+	}
 	h.update(func() {
 		old := h.info.HostSettings
-		h.info.HostSettings = settings
-		if old.Target != settings.Target || !slices.Equal(old.Options, settings.Options) {
-			h.leaveLocked(wire.HostConnecting, "")
-			nudge(h.reconfigured)
+		if h.info.HostSettings = settings; !slices.Equal(route(old), route(settings)) {
+			h.configured = nil
+			h.restartLocked()
 		}
 	})
+}
+
+func (h *host) restartLocked() {
+	h.leaveLocked(wire.HostConnecting, nil)
+	h.epoch++
+	nudge(h.reconfigured)
 }
 
 // goOnline lets streams use the link. fresh, if not nil, replaces the rows.
 func (h *host) goOnline(l *link, fresh map[string]row) {
 	h.update(func() {
+		if l.epoch != h.epoch {
+			return
+		}
 		if h.online != nil {
 			h.online.cancel()
 		}
-		h.online = &online{link: l}
+		h.online, h.configured = &online{link: l}, l.forwards
 		h.online.ctx, h.online.cancel = context.WithCancel(h.ctx)
-		h.info.State, h.info.Error, h.progress = wire.HostConnected, "", wire.Progress{}
+		h.info.State, h.info.Error, h.info.Progress, h.info.NeedsAnswer = wire.HostConnected, "", wire.Progress{}, false
 		h.info.ServerVersion, h.info.Features, h.info.ServerPath = l.version, l.features, l.server
 		h.info.LatencyMS = milliseconds(l.latency())
 		h.replaceRowsLocked(fresh)
 	})
 }
 
-func (h *host) leaveLocked(state wire.HostState, reason string) {
+// leaveLocked takes the host out of use. A suspended one stays suspended.
+func (h *host) leaveLocked(state wire.HostState, reason error) {
 	if h.online != nil {
 		h.online.cancel()
 	}
-	h.online, h.progress = nil, wire.Progress{}
-	h.info.State, h.info.Error, h.info.LatencyMS = state, reason, 0
+	h.online, h.info.State, h.info.Error, h.info.LatencyMS, h.info.Progress = nil, state, "", 0, wire.Progress{}
+	if _, h.info.NeedsAnswer = errors.AsType[unanswered](reason); h.info.Suspended {
+		h.info.State = wire.HostSuspended
+	} else if reason != nil {
+		h.info.Error = reason.Error()
+	}
 	h.replaceRowsLocked(nil)
 }
 
@@ -127,7 +163,7 @@ func (h *host) awaitLink(conn *wire.Conn, patient bool) (*online, error) {
 	var told wire.Progress
 	for failuresBefore := -1; ; {
 		h.mu.Lock()
-		on, info, progress, failures, changed := h.online, h.info, h.progress, h.failures, h.changed
+		on, info, progress, failures, asking, changed := h.online, h.info, h.info.Progress, h.failures, h.asking, h.changed
 		h.mu.Unlock()
 		switch {
 		case on != nil && failuresBefore < 0:
@@ -135,6 +171,8 @@ func (h *host) awaitLink(conn *wire.Conn, patient bool) (*online, error) {
 		case on != nil:
 			// If its client has given up meanwhile, this fails, and the request is not made.
 			return on, conn.WriteJSON(wire.TypeProgress, wire.Progress{Step: "connected"})
+		case info.Suspended && !patient:
+			return nil, wire.Errorf(wire.CodeOffline, "connect: it is suspended; run `miao host resume`")
 		case failuresBefore < 0:
 			if failuresBefore = failures; !patient {
 				nudge(h.hurry)
@@ -152,6 +190,9 @@ func (h *host) awaitLink(conn *wire.Conn, patient bool) (*online, error) {
 		select {
 		case <-changed:
 		case <-expired.C:
+			if expired.Reset(connectPatience); asking {
+				continue
+			}
 			return nil, wire.Errorf(wire.CodeOffline, "connect: no answer in %v; check your network, and see `miao host ls`", connectPatience)
 		case <-h.ctx.Done():
 			return nil, wire.Errorf(wire.CodeOffline, "the hub stopped connecting to it; try again")
@@ -163,6 +204,9 @@ func (h *host) relay(near *wire.Conn, open wire.Open) error {
 	on, err := h.awaitLink(near, open.Patient)
 	if err != nil {
 		return err
+	}
+	if open.Kind == wire.KindStart {
+		on.awaitClaim(on.ctx) // which decides the session's SSH_AUTH_SOCK
 	}
 	// The client hears a plain end: nobody knows how much of its stream got through.
 	defer context.AfterFunc(on.ctx, func() { near.Close() })()

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -29,7 +30,7 @@ func (h *hub) findHost(name string) (*host, error) {
 }
 
 func (h *hub) startHost(settings wire.HostSettings) *host {
-	host := startHost(h.ctx, settings, h.deployer, &h.feed)
+	host := startHost(h.ctx, settings, h.shared)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.hosts[settings.Name] = host
@@ -66,11 +67,17 @@ func (h *hub) addHost(conn *wire.Conn, _ wire.Open) error {
 	})
 }
 
-func (h *hub) setHost(conn *wire.Conn, _ wire.Open) error {
-	return h.editHost(conn, func(_ *host, settings wire.HostSettings) error {
-		_, err := h.findHost(settings.Name)
-		return err
-	})
+func (h *hub) exists(_ *host, settings wire.HostSettings) error {
+	_, err := h.findHost(settings.Name)
+	return err
+}
+
+func (h *hub) setHost(conn *wire.Conn, _ wire.Open) error { return h.editHost(conn, h.exists) }
+
+// saveHost is setHost for a change that does not need the host.
+func (h *hub) saveHost(settings wire.HostSettings) (wire.None, error) {
+	_, err := h.apply(settings, h.exists)
+	return wire.None{}, err
 }
 
 // editHost saves the settings that conn sends, and reports on connecting with them.
@@ -83,10 +90,36 @@ func (h *hub) editHost(conn *wire.Conn, allow func(existing *host, settings wire
 	if err != nil {
 		return err
 	}
-	if _, err := host.awaitLink(conn, false); err != nil {
+	return host.report(conn)
+}
+
+// redialHost replaces a host's link, and so its server if this machine has a newer one.
+func (h *hub) redialHost(conn *wire.Conn, _ wire.Open) error {
+	var request wire.HostName
+	if err := conn.ReadValue(&request, wire.MaxParams, nil); err != nil {
 		return err
 	}
-	info, _ := host.current()
+	host, err := h.findHost(request.Name)
+	if err != nil {
+		return err
+	}
+	host.update(host.restartLocked)
+	return host.report(conn)
+}
+
+// report answers a request with the host, once it is connected and its forwards have been tried.
+func (h *host) report(conn *wire.Conn) error {
+	if info, _ := h.current(); !info.Suspended {
+		on, err := h.awaitLink(conn, false)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(on.ctx, linkPatience)
+		defer cancel()
+		on.awaitClaim(ctx)
+		h.await(ctx, func() bool { return !slices.ContainsFunc(h.forwards, func(f *forwarding) bool { return !f.tried }) })
+	}
+	info, _ := h.current()
 	return conn.WriteValue(info)
 }
 

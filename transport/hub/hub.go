@@ -3,6 +3,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,21 +33,30 @@ type Deployer interface {
 	Command(host wire.HostSettings) string
 	// Start talks to that command until it is a link, whose bytes are then to be
 	// read from link. server is where the user finds miao-server on the host.
-	Start(pipe io.ReadWriter, host wire.HostSettings, progress func(wire.Progress)) (link io.Reader, server string, err error)
+	Start(ctx context.Context, pipe io.ReadWriter, host wire.HostSettings, progress func(wire.Progress)) (link io.Reader, server string, err error)
+}
+
+// shared is what every host uses.
+type shared struct {
+	dirs      paths.Dirs
+	deployer  Deployer
+	feed      feed.Feed
+	questions questions
+	agents    agents
 }
 
 type hub struct {
-	ctx      context.Context
-	stop     context.CancelFunc
-	dirs     paths.Dirs
-	deployer Deployer
-	feed     feed.Feed
-	service  wire.Service
+	ctx  context.Context
+	stop context.CancelFunc
+	*shared
+	service wire.Service
 
 	// editing orders changes to the set of hosts, and is taken before mu.
 	editing sync.Mutex
 	// damage is why the hosts file could not be read. The file is then never written.
 	damage error
+	// skipped is why a host of captain-miao's was not imported.
+	skipped error
 
 	mu       sync.Mutex
 	hosts    map[string]*host
@@ -72,7 +82,9 @@ func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) 
 	if err != nil {
 		return fmt.Errorf("make the hub's socket: %w", err)
 	}
-	h := &hub{dirs: dirs, deployer: deployer, hosts: map[string]*host{}, lastUsed: time.Now()}
+	h := &hub{shared: &shared{dirs: dirs, deployer: deployer}, hosts: map[string]*host{}, lastUsed: time.Now()}
+	h.questions.logins = map[string]*login{}
+	h.agents.offer(os.Getenv("SSH_AUTH_SOCK"))
 	h.ctx, h.stop = context.WithCancel(ctx)
 	h.service = wire.Service{Handlers: map[wire.Kind]wire.Handler{
 		wire.KindRows:       h.feed.Serve,
@@ -80,12 +92,14 @@ func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) 
 		wire.KindHostSet:    h.setHost,
 		wire.KindHostRemove: wire.Request(h.removeHost),
 		wire.KindHostLog:    wire.Request(h.hostLog),
+		wire.KindHostSave:   wire.Request(h.saveHost),
+		wire.KindHostRedial: h.redialHost,
+		wire.KindAsk:        wire.Request(h.questions.ask),
+		wire.KindAnswering:  h.serveAnswerer,
 		wire.KindHubStatus:  wire.Request(h.status),
-		wire.KindHubStop:    wire.Request(func(wire.None) (wire.Hub, error) { defer h.stop(); return h.status(wire.None{}) }),
+		wire.KindHubStop:    wire.Request(func(c wire.Caller) (wire.Hub, error) { defer h.stop(); return h.status(c) }),
 	}}
-	var saved []wire.HostSettings
-	saved, h.damage = loadHosts(dirs.Hosts())
-	for _, settings := range append(saved, wire.HostSettings{Name: wire.LocalHost, Clipboard: wire.ClipboardOff}) {
+	for _, settings := range append(h.savedHosts(), wire.HostSettings{Name: wire.LocalHost, Clipboard: wire.ClipboardOff}) {
 		h.startHost(settings)
 	}
 	ready()
@@ -122,10 +136,11 @@ func (h *hub) countClient(change int) {
 	h.lastUsed = time.Now()
 }
 
-func (h *hub) status(wire.None) (wire.Hub, error) {
+func (h *hub) status(caller wire.Caller) (wire.Hub, error) {
+	h.agents.offer(caller.Agent)
 	status := wire.Hub{PID: os.Getpid(), Version: version.Current, Features: h.service.Features()}
-	if h.damage != nil {
-		status.Problem = h.damage.Error()
+	if problem := cmp.Or(h.damage, h.skipped); problem != nil {
+		status.Problem = problem.Error()
 	}
 	for _, host := range h.allHosts() {
 		info, _ := host.current()
@@ -153,7 +168,7 @@ func (h *hub) stopWhenIdle() {
 func (h *hub) isIdle(now time.Time) bool {
 	busy := false
 	for _, host := range h.allHosts() {
-		busy = busy || host.hasLiveSession()
+		busy = busy || host.isInUse()
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -2,11 +2,13 @@ package hub
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
 	"miao/internal/mux"
 	"miao/internal/wire"
+	"miao/transport/sshdial"
 )
 
 const (
@@ -21,6 +23,8 @@ const (
 	redialAfter  = 1500 * time.Millisecond
 	offlineAfter = wire.MaxInputDelay
 	dropAfter    = time.Minute
+	// askAfter replaces redialAfter where a login costs the user a secret.
+	askAfter = 10 * time.Second
 	// eagerFor covers the time that a laptop's network takes to come up.
 	eagerFor   = 30 * time.Second
 	eagerRetry = 500 * time.Millisecond
@@ -32,7 +36,6 @@ const (
 // keeper keeps one host connected. All of its fields belong to run's goroutine.
 type keeper struct {
 	host *host
-	dial func(context.Context, attempt) (*link, error)
 
 	link       *link
 	linkedAt   time.Time
@@ -43,16 +46,19 @@ type keeper struct {
 	owedSince  time.Time // when the link was first sent something that it has not answered
 	silent     bool      // the link is kept, but the host is shown as offline
 	everLinked bool
+	asks       bool // the last login cost the user a secret
 
 	dialed     chan dialResult // not nil during an attempt
 	cancelDial context.CancelFunc
 	retry      <-chan time.Time
 	setbacks   int
 	eagerUntil time.Time
+	eagerTries int
 	failed     bool // trying again needs the user
 }
 
 type dialResult struct {
+	*attempt
 	link *link
 	err  error
 }
@@ -98,7 +104,7 @@ func (k *keeper) run(ctx context.Context) {
 		case <-k.host.reconfigured:
 			k.stopDial()
 			k.dropLink()
-			k.host.update(func() { k.host.leaveLocked(wire.HostConnecting, "") })
+			k.asks = false
 			k.startDial(ctx)
 		}
 	}
@@ -107,13 +113,13 @@ func (k *keeper) run(ctx context.Context) {
 func (k *keeper) wake(ctx context.Context, gap time.Duration) {
 	k.host.log.printf("woke after %v", gap.Round(time.Second))
 	time.Sleep(drainAfterWake)
-	k.eagerUntil, k.setbacks = time.Now().Add(eagerFor), 0
+	k.eagerUntil, k.eagerTries, k.setbacks = time.Now().Add(eagerFor), 0, 0
 	k.stopDial()
 	if k.link != nil {
 		k.received, k.owedSince = k.link.session.Received(), time.Time{}
 		k.probe()
 	}
-	if !k.failed {
+	if !k.failed && (k.link == nil || !k.asks) {
 		k.startDial(ctx)
 	}
 }
@@ -153,9 +159,9 @@ func (k *keeper) check(ctx context.Context) {
 	}
 	late := time.Since(k.owedSince) - min(k.link.latency(), redialAfter)
 	if late > redialAfter && !k.silent {
-		k.eagerUntil = time.Now().Add(eagerFor) // the laptop may be changing networks
+		k.eagerUntil, k.eagerTries = time.Now().Add(eagerFor), 0 // the laptop may be changing networks
 	}
-	if late > redialAfter && k.retry == nil && !k.failed {
+	if late > redialAfter && (!k.asks || late > askAfter) && k.retry == nil && !k.failed {
 		k.startDial(ctx)
 	}
 	if late > offlineAfter && !k.silent {
@@ -169,7 +175,17 @@ func (k *keeper) check(ctx context.Context) {
 
 func (k *keeper) goOffline(reason string) {
 	k.host.log.printf("%s", reason)
-	k.host.update(func() { k.host.leaveLocked(wire.HostOffline, reason) })
+	k.leave(k.link.epoch, wire.HostOffline, errors.New(reason), 0)
+}
+
+// leave does nothing if the host has been restarted since epoch.
+func (k *keeper) leave(epoch int, state wire.HostState, reason error, failures int) {
+	k.host.update(func() {
+		if epoch == k.host.epoch {
+			k.host.failures += failures
+			k.host.leaveLocked(state, reason)
+		}
+	})
 }
 
 func (k *keeper) lose(ctx context.Context) {
@@ -190,17 +206,21 @@ func (k *keeper) startDial(ctx context.Context) {
 	if k.retry, k.failed = nil, false; k.dialed != nil {
 		return
 	}
-	info, _ := k.host.current()
-	a := attempt{
-		settings: info.HostSettings, eager: time.Now().Before(k.eagerUntil), redial: k.everLinked, log: k.host.log,
-		progress: func(p wire.Progress) { k.host.update(func() { k.host.progress = p }) },
+	a := &attempt{host: k.host, request: sshdial.Request{Eager: time.Now().Before(k.eagerUntil), Tries: k.eagerTries, Redial: k.everLinked, Asks: k.asks}}
+	k.host.update(func() {
+		if a.settings, a.epoch = k.host.info.HostSettings, k.host.epoch; k.host.info.State == wire.HostFailed {
+			k.host.leaveLocked(wire.HostConnecting, nil)
+		}
+	})
+	if a.settings.Suspended {
+		return
 	}
 	ctx, k.cancelDial = context.WithCancel(ctx)
 	dialed := make(chan dialResult, 1)
 	k.dialed = dialed
 	go func() {
-		l, err := k.dial(ctx, a)
-		dialed <- dialResult{l, err}
+		l, err := a.dial(ctx)
+		dialed <- dialResult{a, l, err}
 	}()
 }
 
@@ -209,6 +229,7 @@ func (k *keeper) stopDial() {
 		k.cancelDial()
 		(<-k.dialed).link.close()
 		k.dialed = nil
+		k.host.update(func() { k.host.info.Progress = wire.Progress{} })
 	}
 }
 
@@ -220,6 +241,7 @@ func (k *keeper) finishDial(result dialResult) {
 		return
 	}
 	if result.err == nil {
+		k.asks = result.tookSecret.Load()
 		k.adopt(result.link)
 		return
 	}
@@ -231,16 +253,14 @@ func (k *keeper) finishDial(result dialResult) {
 	}
 	k.host.log.printf("%v", result.err)
 	if k.link == nil || k.silent {
-		k.host.update(func() {
-			k.host.failures++
-			k.host.leaveLocked(state, result.err.Error())
-		})
+		k.leave(result.epoch, state, result.err, 1)
 	}
 }
 
 func (k *keeper) retryLater() {
 	if time.Now().Before(k.eagerUntil) {
 		k.retry = time.After(eagerRetry)
+		k.eagerTries++
 		return
 	}
 	longest := min(eagerRetry<<min(k.setbacks, 10), maxRetry)
@@ -250,7 +270,7 @@ func (k *keeper) retryLater() {
 
 func (k *keeper) adopt(l *link) {
 	if k.link != nil {
-		k.host.update(func() { k.host.leaveLocked(wire.HostConnecting, "") })
+		k.leave(l.epoch, wire.HostConnecting, nil, 0)
 		k.dropLink()
 	}
 	if time.Since(k.linkedAt) > steadyAfter {
@@ -260,6 +280,11 @@ func (k *keeper) adopt(l *link) {
 	k.link, k.everLinked, k.received = l, true, l.session.Received()
 	k.linkedAt, k.heardAt, k.pingedAt = now, now, now
 	k.host.log.printf("connected to miao-server %s", l.version)
+	l.workers.Go(func() {
+		defer close(l.claimed)
+		warning := l.claim(k.host.dirs.Owner(k.host.name))
+		k.host.update(func() { k.host.info.Warning = warning })
+	})
 	k.host.goOnline(l, l.firstRows)
 	ended := make(chan struct{})
 	k.rowsEnded = ended

@@ -5,33 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"miao/internal/child"
 	"miao/internal/mux"
 	"miao/internal/plain"
 	"miao/internal/wire"
-	"miao/transport/sshdial"
 )
 
 const (
-	// stallLimit ends an attempt that has made no progress.
-	stallLimit  = 40 * time.Second
 	maxFeatures = 128
 	maxLabel    = 64
 )
-
-// attempt is one try at connecting.
-type attempt struct {
-	settings      wire.HostSettings
-	eager, redial bool
-	log           *journal
-	progress      func(wire.Progress)
-}
 
 // link is one connection to a host.
 type link struct {
@@ -42,6 +29,10 @@ type link struct {
 	version   string
 	features  []string
 	server    string
+	forwards  []wire.Forward
+	epoch     int
+	// claimed is closed once the laptop's earlier link, if any, has been sent away.
+	claimed chan struct{}
 
 	roundTrip atomic.Int64
 	// ponged wakes the keeper.
@@ -49,65 +40,20 @@ type link struct {
 	workers sync.WaitGroup
 }
 
-// dial returns a link whose rows are known. ctx bounds only this call.
-func dial(ctx context.Context, a attempt, deployer Deployer) (*link, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stalled := time.AfterFunc(stallLimit, func() {
-		cancel(fmt.Errorf("connect: nothing happened for %v; check your network, and that the host's start-up files do not wait for input", stallLimit))
-	})
-	defer stalled.Stop()
-	progress := func(p wire.Progress) {
-		stalled.Reset(stallLimit)
-		a.progress(p)
-	}
-	progress(wire.Progress{Step: "connecting"})
-	pipe, err := openShell(ctx, a, deployer.Command(a.settings))
-	if err != nil {
-		return nil, err
-	}
-	keep := context.AfterFunc(ctx, func() { pipe.Close() })
-	var l *link
-	output, server, err := deployer.Start(pipe, a.settings, progress)
-	if err == nil {
-		l, err = greet(struct {
-			io.Reader
-			io.WriteCloser
-		}{output, pipe}, a.log)
-	}
-	if !keep() {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		pipe.Close()
-		l.close()
-		return nil, err
-	}
-	l.server = plain.Clip(server, 1<<10)
-	return l, nil
-}
-
-func openShell(ctx context.Context, a attempt, command string) (io.ReadWriteCloser, error) {
-	if a.settings.Name == wire.LocalHost {
-		return child.Start(exec.Command("/bin/sh", "-c", command), a.log, func(error, string) error { return io.EOF })
-	}
-	return sshdial.Run(ctx, sshdial.Request{
-		Target: a.settings.Target, Options: a.settings.Options, Command: command,
-		Eager: a.eager, Redial: a.redial, Log: a.log,
-	})
-}
-
 // greet opens the control and row streams in one flight. It returns the link
 // even with an error, to be closed.
-func greet(conn io.ReadWriteCloser, log *journal) (*link, error) {
+func greet(conn io.ReadWriteCloser, paced bool, log *journal) (*link, error) {
 	session, err := mux.Client(conn)
 	if err != nil {
 		return nil, err
 	}
-	l := &link{session: session, firstRows: map[string]row{}, ponged: make(chan struct{}, 1)}
+	l := &link{session: session, firstRows: map[string]row{}, ponged: make(chan struct{}, 1), claimed: make(chan struct{})}
 	l.workers.Go(l.refuseStreams)
-	control, controlErr := l.open(wire.KindControl)
-	rows, rowsErr := l.open(wire.KindRows)
+	control, controlErr := l.open(wire.KindControl, nil)
+	rows, rowsErr := l.open(wire.KindRows, nil)
+	if paced {
+		l.workers.Go(l.pace)
+	}
 	if err = errors.Join(controlErr, rowsErr); err == nil {
 		l.rowStream = rows
 		err = l.startHeartbeat(control)
@@ -122,12 +68,40 @@ func greet(conn io.ReadWriteCloser, log *journal) (*link, error) {
 	return l, nil
 }
 
-func (l *link) open(kind wire.Kind) (*wire.Conn, error) {
+func (l *link) open(kind wire.Kind, params any) (*wire.Conn, error) {
 	conn, err := l.session.Open()
 	if err == nil {
-		err = conn.WriteJSON(wire.TypeOpen, wire.Open{Kind: kind})
+		err = conn.WriteJSON(wire.TypeOpen, wire.Open{Kind: kind, Params: wire.JSON(params)})
 	}
 	return conn, err
+}
+
+// pace does nothing on a link that is too old for it.
+func (l *link) pace() {
+	if conn, err := l.open(wire.KindPace, nil); err == nil {
+		defer conn.Close()
+		if _, err := conn.ReadAccept(); err == nil {
+			_ = l.session.Pace(conn)
+		}
+	}
+}
+
+// claim returns what the host warns of, if anything.
+func (l *link) claim(owner string) string {
+	var claimed wire.Claimed
+	hasAgent := slices.ContainsFunc(l.forwards, func(f wire.Forward) bool { return f.Kind == wire.ForwardAgent })
+	if conn, err := l.session.Open(); err == nil {
+		// An older link refuses, and then leaves by itself within a minute.
+		_ = conn.Call(context.Background(), wire.Open{Kind: wire.KindClaim}, wire.Claim{Owner: owner, Agent: hasAgent}, &claimed, nil)
+	}
+	return plain.Line(plain.Clip(claimed.Warning, 500))
+}
+
+func (l *link) awaitClaim(ctx context.Context) {
+	select {
+	case <-l.claimed:
+	case <-ctx.Done():
+	}
 }
 
 func (l *link) startHeartbeat(control *wire.Conn) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"miao/internal/wire"
 )
@@ -99,13 +100,13 @@ func (h *host) withdraw() {
 	h.feed.Delete(h.name, wire.TypeHostGone, wire.JSON(wire.HostName{Name: h.name}))
 }
 
-func (h *host) hasLiveSession() bool {
+func (h *host) isInUse() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, r := range h.rows {
-		if r.live {
+		if r.live && !h.info.Suspended {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(h.forwards, func(f *forwarding) bool { return f.Kind != wire.ForwardAgent })
 }

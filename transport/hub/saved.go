@@ -21,11 +21,19 @@ type hostsFile struct {
 	Hosts  []wire.HostSettings `json:"hosts"`
 }
 
+// savedHosts imports captain-miao's hosts if miao has never saved any.
+func (h *hub) savedHosts() []wire.HostSettings {
+	hosts, err := loadHosts(h.dirs.Hosts())
+	if !errors.Is(err, os.ErrNotExist) {
+		h.damage = err
+	} else if hosts, h.skipped = importHosts(h.dirs.ForeignHosts()); len(hosts) > 0 {
+		_ = saveHosts(h.dirs.Hosts(), hosts) // or else they are imported again
+	}
+	return hosts
+}
+
 func loadHosts(path string) ([]wire.HostSettings, error) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
 	var file hostsFile
 	if err == nil {
 		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)

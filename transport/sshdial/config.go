@@ -75,7 +75,7 @@ func (c config) connectTimeout() time.Duration {
 	return defaultConnectTimeout
 }
 
-// needsOpenSSH names a setting that the native dialer would not honour, or is "".
+// needsOpenSSH names something that the native dialer would not honour, or is "".
 func (c config) needsOpenSSH(r Request) string {
 	for _, key := range []string{
 		"proxyjump", "proxycommand", "certificatefile", "pkcs11provider", "compression", "bindaddress",
@@ -84,6 +84,9 @@ func (c config) needsOpenSSH(r Request) string {
 		if c.isOn(key) {
 			return key
 		}
+	}
+	if r.Asks {
+		return "a passphrase, password or code"
 	}
 	if !c.isOn("pubkeyauthentication") {
 		return "pubkeyauthentication"

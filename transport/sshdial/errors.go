@@ -34,7 +34,7 @@ func explainOpenSSH(words string, c config) error {
 	case said("IDENTIFICATION HAS CHANGED"), said("REVOKED HOST KEY"):
 		return keyChanged(c)
 	case said("Host key verification failed"):
-		return wire.Errorf(wire.CodeDenied, "check the host key: it is not known yet; connect once with ssh to accept it")
+		return wire.Errorf(wire.CodeDenied, "check the host key: it is not known, and was not accepted; check it, and accept it here or with ssh")
 	case said("Permission denied ("), said("Too many authentication failures"):
 		return wire.Errorf(wire.CodeDenied, "log in as %s: denied; check the user name, and that your key is authorized there and loaded (`ssh-add -l`)", c.get("user"))
 	case said("Could not resolve hostname"):

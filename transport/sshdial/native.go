@@ -22,13 +22,13 @@ const loginPatience = 30 * time.Second
 
 func runNatively(ctx context.Context, r Request, c config) (io.ReadWriteCloser, error) {
 	if setting := c.needsOpenSSH(r); setting != "" {
-		return nil, fmt.Errorf("%w: %s is set", errNotPlain, setting)
+		return nil, fmt.Errorf("%w: it involves %s", errNotPlain, setting)
 	}
 	client, err := clientConfig(c)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errNotPlain, err)
 	}
-	signers, closeAgent := findSigners(c)
+	signers, closeAgent := findSigners(c, r.Agent)
 	defer closeAgent()
 	if len(signers) == 0 {
 		return nil, fmt.Errorf("%w: no key can be used without a question", errNotPlain)

@@ -4,21 +4,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
+	"time"
 
 	"miao/internal/child"
 )
+
+const eagerTimeout = 2 * time.Second
 
 // sshFailed is the exit code by which ssh tells its own failure from the command's.
 const sshFailed = 255
 
 func runOpenSSH(r Request, c config) (io.ReadWriteCloser, error) {
+	timeout := c.connectTimeout()
+	if r.Eager { // ssh cannot race connections, so it gives the first ones up early
+		timeout = min(timeout, eagerTimeout<<min(r.Tries, 3))
+	}
 	// The first value of a setting wins, so these come before the user's.
 	settings := []string{
-		"BatchMode=yes", "ClearAllForwardings=yes", "ControlMaster=no", "ForwardAgent=no", "ForwardX11=no",
+		"ClearAllForwardings=yes", "ControlMaster=no", "ForwardAgent=no", "ForwardX11=no",
 		"PermitLocalCommand=no", "LogLevel=INFO",
-		fmt.Sprintf("ConnectTimeout=%.0f", c.connectTimeout().Seconds()),
+		fmt.Sprintf("ConnectTimeout=%.0f", timeout.Seconds()),
 		"ServerAliveInterval=30", // so that ssh ends if the hub dies behind a dead network
 	}
 	if !c.isOn("stricthostkeychecking") {
@@ -38,6 +46,7 @@ func runOpenSSH(r Request, c config) (io.ReadWriteCloser, error) {
 		args = append(args, "-o", setting)
 	}
 	cmd := exec.Command("ssh", slices.Concat(args, r.Options, []string{"--", r.Target, r.Command})...)
+	cmd.Env = slices.Concat(os.Environ(), r.AskEnv, []string{"SSH_AUTH_SOCK=" + r.Agent})
 	return child.Start(cmd, r.Log, func(err error, words string) error {
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == sshFailed {
 			return explainOpenSSH(words, c)

@@ -20,13 +20,17 @@ const (
 	dropped = "fMNnqTt"
 )
 
-// SplitOptions reads ssh's arguments as a shell would. It makes paths absolute,
-// since the hub runs in another directory.
+// SplitOptions is CleanOptions for a line, which it reads as a shell would.
 func SplitOptions(line string) ([]string, error) {
 	words, err := shellquote.Split(line)
 	if err != nil {
 		return nil, fmt.Errorf("the ssh options: %w", err)
 	}
+	return CleanOptions(words)
+}
+
+// CleanOptions checks ssh's arguments. It makes paths absolute, since the hub runs in another directory.
+func CleanOptions(words []string) ([]string, error) {
 	var options []string
 	for len(words) > 0 {
 		flags, isFlag := strings.CutPrefix(words[0], "-")

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -18,8 +19,8 @@ const agentPatience = 3 * time.Second
 
 // findSigners lists the keys that need no passphrase. Those that the config
 // names come first, since a server allows only a few tries.
-func findSigners(c config) (signers []ssh.Signer, closeAgent func()) {
-	held, closeAgent := agentSigners(c)
+func findSigners(c config, agentSocket string) (signers []ssh.Signer, closeAgent func()) {
+	held, closeAgent := agentSigners(c, agentSocket)
 	for _, file := range c["identityfile"] {
 		private, public := readIdentity(expand(file))
 		i := slices.IndexFunc(held, func(s ssh.Signer) bool {
@@ -41,12 +42,11 @@ func findSigners(c config) (signers []ssh.Signer, closeAgent func()) {
 	return signers, closeAgent
 }
 
-func agentSigners(c config) ([]ssh.Signer, func()) {
-	socket := cmp.Or(append(c["identityagent"], "SSH_AUTH_SOCK")...)
-	if socket == "SSH_AUTH_SOCK" {
-		socket = "$" + socket
+func agentSigners(c config, socket string) ([]ssh.Signer, func()) {
+	if chosen := cmp.Or(c["identityagent"]...); chosen != "" && strings.TrimPrefix(chosen, "$") != "SSH_AUTH_SOCK" {
+		socket = expand(os.ExpandEnv(chosen))
 	}
-	conn, err := net.Dial("unix", expand(os.ExpandEnv(socket)))
+	conn, err := net.Dial("unix", socket)
 	if err != nil {
 		return nil, func() {}
 	}

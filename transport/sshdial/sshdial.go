@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"miao/internal/wire"
 )
 
 // Request says what to run, and where.
@@ -23,6 +25,14 @@ type Request struct {
 	Eager bool
 	// Redial avoids the user's own ControlMaster, whose connection is probably dead too.
 	Redial bool
+	// Tries counts the attempts that have failed while Eager.
+	Tries int
+	// Asks says that the login is known to need a secret, which only ssh can ask for.
+	Asks bool
+	// Agent is the ssh-agent's socket, or "".
+	Agent string
+	// AskEnv is the environment with which ssh hands its questions to an askpass program.
+	AskEnv []string
 	// Log gets ssh's words and the command's stderr.
 	Log io.Writer
 }
@@ -32,15 +42,16 @@ var errNotPlain = errors.New("leaving the login to ssh")
 
 // Run starts the command, and returns its stdin and stdout. Closing them drops
 // the connection at once, even on a dead network. ctx bounds only this call.
-func Run(ctx context.Context, r Request) (io.ReadWriteCloser, error) {
+// The forwards that the config asks for are the caller's to make.
+func Run(ctx context.Context, r Request) (io.ReadWriteCloser, []wire.Forward, error) {
 	config, err := resolve(ctx, r)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	pipe, err := runNatively(ctx, r, config)
-	if !errors.Is(err, errNotPlain) || ctx.Err() != nil {
-		return pipe, err
+	if errors.Is(err, errNotPlain) && ctx.Err() == nil {
+		_, _ = fmt.Fprintln(r.Log, err)
+		pipe, err = runOpenSSH(r, config)
 	}
-	_, _ = fmt.Fprintln(r.Log, err)
-	return runOpenSSH(r, config)
+	return pipe, config.forwards(), err
 }

@@ -11,7 +11,6 @@ import (
 	"syscall"
 
 	"miao/deploy"
-	"miao/internal/paths"
 	"miao/internal/version"
 	"miao/server/holder"
 	"miao/server/launch"
@@ -61,32 +60,28 @@ func dispatch(command string, args []string) (int, error) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
 	defer stop()
-	dirs, err := paths.Find()
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
 	if err != nil {
 		return 0, err
 	}
-	switch store := (state.Store{Dirs: dirs}); command {
+	store, err := state.Open(self)
+	if err != nil {
+		return 0, err
+	}
+	switch command {
 	case "link":
-		return 0, serveLink(ctx, store)
+		conn, err := link.Stdio()
+		if err != nil {
+			return 0, err
+		}
+		return 0, link.Serve(ctx, conn, store, self)
 	case "ls":
 		return 0, list(ctx, store, args)
 	case "attach":
 		return attachHere(ctx, store, args)
 	}
 	return 0, errUsage
-}
-
-func serveLink(ctx context.Context, store state.Store) error {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err != nil {
-		return err
-	}
-	conn, err := link.Stdio()
-	if err != nil {
-		return err
-	}
-	return link.Serve(ctx, conn, store, self)
 }

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"miao/internal/wire"
+)
+
+func (a *app) forwardCommand() *cobra.Command {
+	var remove bool
+	cmd := &cobra.Command{
+		Use:     "forward HOST [LOCAL:]REMOTE",
+		Short:   "Bring a host's port to this machine's loopback, across reconnects",
+		Example: "  miao forward box 3000\n  miao forward box 8080:80\n  miao forward --rm box 8080",
+		Args:    cobra.ExactArgs(2),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			port, err := wire.ParsePort(args[1])
+			if err != nil {
+				return misuse{err}
+			}
+			host, err := a.savedHost(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if remove {
+				return a.removePort(ctx, host, port, strings.Contains(args[1], ":"))
+			}
+			return a.addPort(ctx, host, port)
+		}),
+	}
+	cmd.Flags().BoolVar(&remove, "rm", false, "stop forwarding it")
+	return cmd
+}
+
+func (a *app) addPort(ctx context.Context, host wire.Host, port wire.Port) error {
+	host.Ports = append(slices.DeleteFunc(host.Ports, func(p wire.Port) bool { return p.Local == port.Local }), port)
+	host, err := a.connect(ctx, host.HostSettings, a.desk.Client.SetHost)
+	if err != nil {
+		return err
+	}
+	wanted := port.Forward()
+	for _, f := range host.Forwards {
+		if f.Listen == wanted.Listen && f.Target == wanted.Target && f.Error != "" {
+			return fmt.Errorf("%s: forward %v: %s; miao keeps trying, so free the port, or use `miao forward --rm` and choose another", host.Name, f, f.Error)
+		}
+	}
+	return a.print(wanted, fmt.Sprintf("%s leads to port %d on %s", wanted.Listen, port.Remote, host.Name))
+}
+
+// removePort takes a lone number for either end, the laptop's first.
+func (a *app) removePort(ctx context.Context, host wire.Host, port wire.Port, exact bool) error {
+	i := slices.IndexFunc(host.Ports, func(p wire.Port) bool { return p == port || !exact && p.Local == port.Local })
+	if i < 0 && !exact {
+		i = slices.IndexFunc(host.Ports, func(p wire.Port) bool { return p.Remote == port.Remote })
+	}
+	if i < 0 {
+		return fmt.Errorf("%s: remove a forward: there is none for port %d; see `miao host ls`", host.Name, port.Local)
+	}
+	host.Ports = slices.Delete(host.Ports, i, i+1)
+	return a.desk.Client.SaveHost(ctx, host.HostSettings)
+}

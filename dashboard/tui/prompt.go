@@ -1,0 +1,65 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"miao/internal/wire"
+)
+
+// question is a prompt that lies over everything else until it is answered or withdrawn.
+type question struct {
+	prompt wire.Prompt
+	answer chan wire.Answer
+	input  textinput.Model
+}
+
+// ask is the dashboard's client.Ask. It runs outside the event loop.
+func (m *model) ask(ctx context.Context, prompt wire.Prompt) wire.Answer {
+	q := &question{prompt, make(chan wire.Answer, 1), newField("", "", "").input}
+	if q.input.Focus(); prompt.Secret {
+		q.input.EchoMode = textinput.EchoPassword
+	}
+	m.post(func(m *model) tea.Cmd {
+		m.questions = append(m.questions, q)
+		return nil
+	})
+	select {
+	case answer := <-q.answer:
+		return answer
+	case <-ctx.Done():
+		m.post(func(m *model) tea.Cmd {
+			m.dropQuestion(q)
+			return nil
+		})
+		return wire.Answer{Cancel: true}
+	}
+}
+
+func (m *model) dropQuestion(q *question) {
+	m.questions = slices.DeleteFunc(m.questions, func(other *question) bool { return other == q })
+}
+
+func (q *question) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
+	if key := keyOf(msg); key == "enter" || key == "esc" {
+		q.answer <- wire.Answer{Text: q.input.Value(), Cancel: key == "esc"}
+		m.dropQuestion(q)
+	} else {
+		q.input, _ = q.input.Update(msg)
+	}
+	return q, nil
+}
+
+func (q *question) view(m *model, width, height int) string {
+	t := m.theme
+	q.input.SetWidth(max(width-7, 1))
+	lines := append([]string{""}, wrap(strings.Join(q.prompt.Lines, "\n"), t.plain, width-2)...)
+	lines = append(lines, "", " "+t.cursor.Render("> ")+q.input.View())
+	return t.box(t.attention.Render(q.prompt.Host+" asks"), lines[max(len(lines)-height+2, 0):], width, height)
+}
+
+func (*question) hints(*model) []hint { return []hint{{"enter", "answer"}, {"esc", "cancel"}} }

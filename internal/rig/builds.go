@@ -1,0 +1,50 @@
+//go:build linux
+
+package rig
+
+import (
+	_ "embed"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// EarlierVersion is what the build of earlier-commit calls itself.
+const EarlierVersion = "1.0.0"
+
+//go:embed earlier-commit
+var earlierCommit string
+
+// cached is the path of something that setup.sh has fetched or built.
+func cached(t testing.TB, name string) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
+	Must(t, err)
+	path := filepath.Join(cache, "miao-test", strings.TrimSpace(name))
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("%v; run `make test`, which gets it", err)
+	}
+	return path
+}
+
+// Earlier is the folder of the oldest build that today's must work with.
+func Earlier(t testing.TB) string { return cached(t, "miao-"+earlierCommit) }
+
+// UseCheckout makes the laptop one on which miao was built from source, and Go is at hand.
+func (l *Laptop) UseCheckout() {
+	l.t.Helper()
+	output, err := exec.Command("go", "env", "GOMOD", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
+	Must(l.t, err)
+	env := strings.Split(string(output), "\n")
+	checkout := l.Path("checkout")
+	Must(l.t, os.Mkdir(checkout, 0o700))
+	for _, name := range []string{"go.mod", "go.sum", "clipshim", "cmd", "dashboard", "deploy", "internal", "pool", "server", "transport"} {
+		Must(l.t, exec.Command("cp", "-R", filepath.Join(filepath.Dir(env[0]), name), checkout).Run())
+	}
+	WriteFile(l.t, filepath.Join(checkout, "bin", "miao"), ReadFile(l.Miao))
+	l.Miao = filepath.Join(checkout, "bin", "miao")
+	l.Env = append(l.Env.With("PATH", env[1]+"/bin:"+l.Env.Get("PATH")), "GOCACHE="+env[2], "GOMODCACHE="+env[3], "GOPROXY=off")
+	l.Sh("go telemetry off")
+}

@@ -1,0 +1,75 @@
+//go:build linux
+
+package rig
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// NeedRoot skips a test that an ordinary user cannot run, which setup.sh has
+// announced. In CI it fails instead.
+func NeedRoot(t testing.TB) {
+	t.Helper()
+	if os.Getuid() != 0 && os.Getenv("CI") != "" {
+		t.Fatal("this test needs root")
+	} else if os.Getuid() != 0 {
+		t.Skip("this test needs root")
+	}
+}
+
+// Mount puts a tmpfs on a folder, in the rig's own mount namespace.
+func Mount(t testing.TB, dir string, flags uintptr, options string) {
+	t.Helper()
+	NeedRoot(t)
+	Must(t, os.MkdirAll(dir, 0o700))
+	Must(t, unix.Mount("tmpfs", dir, "tmpfs", flags, options))
+	t.Cleanup(func() { _ = unix.Unmount(dir, unix.MNT_DETACH) })
+}
+
+// Password is what a host takes once it has been told to AskPassword.
+const Password = "correct horse"
+
+// replacePAM gives the rig's mount namespace a PAM that knows only Password.
+var replacePAM = sync.OnceValue(func() error {
+	check := filepath.Join("/etc/pam.d", "check")
+	if err := unix.Mount("tmpfs", "/etc/pam.d", "tmpfs", 0, "mode=755"); err != nil {
+		return err
+	}
+	if err := os.WriteFile(check, []byte(`[ "$(tr -d '\000')" = '`+Password+"' ]\n"), 0o600); err != nil {
+		return err
+	}
+	return os.WriteFile("/etc/pam.d/sshd", []byte("auth requisite pam_exec.so expose_authtok quiet /bin/sh "+check+
+		"\nauth required pam_permit.so\naccount required pam_permit.so\nsession required pam_permit.so\n"), 0o600)
+})
+
+// AskPassword makes the host demand these AuthenticationMethods.
+func (h *Host) AskPassword(methods string) {
+	h.t.Helper()
+	NeedRoot(h.t)
+	Must(h.t, replacePAM())
+	h.ConfigureServer("UsePAM yes", "PermitRootLogin yes", "PasswordAuthentication yes", "KbdInteractiveAuthentication yes", "AuthenticationMethods "+methods)
+}
+
+// AsStranger runs act on a thread that has another user's id.
+func AsStranger(t testing.TB, act func()) {
+	t.Helper()
+	NeedRoot(t)
+	const nobody = 65534
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread() // and never unlocked, so the thread ends with the goroutine
+		if _, _, errno := unix.RawSyscall(unix.SYS_SETRESUID, nobody, nobody, nobody); errno != 0 {
+			t.Errorf("become another user: %v", errno)
+			return
+		}
+		act()
+	}()
+	<-done
+}

@@ -1,0 +1,83 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"miao/internal/wire"
+)
+
+const (
+	keepBuildsFor = 7 * 24 * time.Hour
+	tidyEvery     = 12 * time.Hour
+)
+
+// keepBuilds marks this build as in use, and clears away those that are not.
+func (l *link) keepBuilds(ctx context.Context) {
+	for {
+		_ = os.Chtimes(filepath.Dir(l.server), time.Time{}, time.Now())
+		newest, _ := filepath.EvalSymlinks(l.fixedPath())
+		_ = l.removeBuilds(func(path string, info os.FileInfo) bool {
+			return time.Since(info.ModTime()) > keepBuildsFor && path != filepath.Dir(newest)
+		})
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(tidyEvery):
+		}
+	}
+}
+
+// buildsFolder is the folder of all builds, or "" if this one was not deployed.
+func (l *link) buildsFolder() string {
+	if folder := filepath.Dir(filepath.Dir(l.server)); filepath.Base(folder) == "server" {
+		return folder
+	}
+	return ""
+}
+
+func (l *link) fixedPath() string {
+	return filepath.Join(filepath.Dir(l.buildsFolder()), filepath.Base(l.server))
+}
+
+// deployed matches the folder of a build, and an upload that was abandoned.
+var deployed = regexp.MustCompile(`^([0-9a-f]{32}|miao-server\.\w{6})$`)
+
+// removeBuilds spares each build that a session names, on any machine that shares this home.
+func (l *link) removeBuilds(isUnwanted func(path string, info os.FileInfo) bool) (failed error) {
+	entries, _ := os.ReadDir(l.buildsFolder())
+	named := l.store.Builds()
+	for _, entry := range entries {
+		path := filepath.Join(l.buildsFolder(), entry.Name())
+		if info, err := entry.Info(); err == nil && deployed.MatchString(entry.Name()) && !named[entry.Name()] && isUnwanted(path, info) {
+			failed = errors.Join(failed, os.RemoveAll(path))
+		}
+	}
+	return failed
+}
+
+// uninstall leaves what is not the server's: the host may be someone's laptop too.
+func (l *link) uninstall(wire.None) (wire.None, error) {
+	if len(l.store.IDs()) > 0 {
+		return wire.None{}, wire.Errorf(wire.CodeDenied, "it still has sessions; end them first with `miao kill`")
+	}
+	l.stopRoster()
+	err := l.removeBuilds(func(string, os.FileInfo) bool { return true })
+	if _, dangling := os.Stat(l.fixedPath()); dangling != nil {
+		_ = os.Remove(l.fixedPath())
+	}
+	if claim := l.claimed.Load(); claim != nil {
+		_, _ = os.Remove(l.store.LinkPID(claim.Owner)), os.Remove(l.store.AgentSocket(claim.Owner))
+	}
+	machines := filepath.Dir(l.store.State)
+	for _, folder := range []string{
+		l.store.Sockets, l.store.Sessions(), l.store.State, machines, filepath.Dir(machines), l.buildsFolder(), filepath.Dir(l.buildsFolder()),
+	} {
+		_ = os.Remove(folder) // only if it is empty
+	}
+	return wire.None{}, err
+}

@@ -1,0 +1,112 @@
+package link
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"sync"
+	"syscall"
+	"time"
+
+	"miao/internal/sock"
+	"miao/internal/tunnel"
+	"miao/internal/wire"
+)
+
+// acceptPatience is how long a connection waits for the laptop, which may be asleep.
+const acceptPatience = 3 * time.Second
+
+// arrivals are connections to this link's listeners, waiting for the hub to take them.
+type arrivals struct{ sync.Map }
+
+type arrival struct {
+	conn  net.Conn
+	reply func(connected bool)
+	done  chan struct{}
+}
+
+func (l *link) dial(stream *wire.Conn, open wire.Open) error {
+	var target wire.Endpoint
+	if err := open.DecodeParams(&target); err != nil {
+		return err
+	}
+	conn, err := tunnel.Dial(l.ctx, target)
+	if err != nil {
+		return err
+	}
+	_ = stream.Write(wire.TypeComplete)
+	tunnel.Splice(stream, conn)
+	return nil
+}
+
+// listen keeps a listener for as long as its stream lasts.
+func (l *link) listen(stream *wire.Conn, open wire.Open) error {
+	var at wire.Listen
+	if err := open.DecodeParams(&at); err != nil {
+		return err
+	}
+	listeners, err := l.bind(at.Endpoint)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return errors.New("the address is in use on the host")
+	} else if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(l.ctx)
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	defer cancel()
+	serving.Go(func() { tunnel.Serve(ctx, listeners, func(conn net.Conn) { l.announce(stream, conn, at.SOCKS) }) })
+	_ = stream.Write(wire.TypeComplete)
+	stream.Drain()
+	return nil
+}
+
+func (l *link) bind(at wire.Endpoint) ([]net.Listener, error) {
+	if at.Network != wire.NetworkAgent {
+		return tunnel.Listen(at)
+	}
+	path := l.agentSocket()
+	if path == "" {
+		return nil, wire.Errorf(wire.CodeInvalid, "the link has not been claimed for an agent")
+	}
+	listener, err := sock.Replace(path)
+	return []net.Listener{listener}, err
+}
+
+func (l *link) announce(stream *wire.Conn, conn net.Conn, isSOCKS bool) {
+	id, target, a := rand.Text(), "", arrival{conn, func(bool) {}, make(chan struct{})}
+	if isSOCKS {
+		var err error
+		if target, a.reply, err = tunnel.ReadSOCKS(conn); err != nil {
+			return
+		}
+	}
+	l.arrivals.Store(id, a)
+	expiry := time.AfterFunc(acceptPatience, func() {
+		if _, untaken := l.arrivals.LoadAndDelete(id); untaken {
+			conn.Close()
+			close(a.done)
+		}
+	})
+	defer expiry.Stop()
+	_ = stream.WriteJSON(wire.TypeIncoming, wire.Incoming{ID: id, Target: target})
+	<-a.done
+}
+
+func (l *link) accept(stream *wire.Conn, open wire.Open) error {
+	var incoming wire.Incoming
+	if err := open.DecodeParams(&incoming); err != nil {
+		return err
+	}
+	waiting, ok := l.arrivals.LoadAndDelete(incoming.ID)
+	if !ok {
+		return wire.Errorf(wire.CodeNotFound, "the connection has gone")
+	}
+	a := waiting.(arrival)
+	defer close(a.done)
+	if a.reply(!incoming.Refused); !incoming.Refused {
+		tunnel.Splice(stream, a.conn)
+	}
+	return nil
+}

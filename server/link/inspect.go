@@ -1,0 +1,47 @@
+package link
+
+import (
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+
+	"miao/internal/proc"
+	"miao/internal/terminfo"
+	"miao/internal/wire"
+	"miao/server/agent"
+	"miao/server/launch"
+	"miao/server/logind"
+)
+
+func load(wire.None) (wire.Load, error) {
+	cpu, memory := proc.Load()
+	return wire.Load{CPUPercent: cpu, MemoryPercent: memory}, nil
+}
+
+// inspect looks for agents as a start would, in env or else in a login's environment.
+func (l *link) inspect(start wire.Start) (wire.Inspection, error) {
+	found := wire.Inspection{
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Agents: map[string]string{},
+		Claimed: wire.Claimed{Warning: logind.Policy().Warning()},
+	}
+	var disk unix.Statfs_t
+	if unix.Statfs(l.store.State, &disk) == nil {
+		found.FreeBytes = disk.Bavail * uint64(disk.Bsize)
+	}
+	for _, id := range agent.IDs() {
+		if plan, err := launch.Resolve(wire.Start{ID: wire.NewID(), Agent: id, Env: start.Env}, l.server); err == nil && id != agent.Shell {
+			found.Agents[id] = plan.Path
+		}
+	}
+	return found, nil
+}
+
+func findTerminfo(request wire.Terminfo) (wire.Found, error) {
+	if request.Entry != nil {
+		if err := terminfo.Install(request.Name, request.Entry, os.Getenv("HOME")); err != nil {
+			return wire.Found{}, err
+		}
+	}
+	return wire.Found{Found: terminfo.Find(request.Name, os.Environ()) != ""}, nil
+}

@@ -1,0 +1,134 @@
+package client
+
+import (
+	"context"
+	"time"
+
+	"miao/internal/sock"
+	"miao/internal/wire"
+)
+
+// AddHost saves a host and connects to it. The host stays saved if that fails.
+func (c *Client) AddHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostAdd}, settings, &host, progress)
+	return host, At(settings.Name, "add the host", err)
+}
+
+// SetHost replaces a host's settings and, unless it is suspended, connects with them.
+func (c *Client) SetHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostSet}, settings, &host, progress)
+	return host, At(settings.Name, "change the host", err)
+}
+
+// SaveHost replaces a host's settings, and does not wait for it.
+func (c *Client) SaveHost(ctx context.Context, settings wire.HostSettings) error {
+	return At(settings.Name, "change the host", c.call(ctx, wire.Open{Kind: wire.KindHostSave}, settings, &wire.None{}, nil))
+}
+
+// UpgradeHost connects afresh, with the server that this machine has now. Sessions keep theirs.
+func (c *Client) UpgradeHost(ctx context.Context, settings wire.HostSettings, progress func(wire.Progress)) (host wire.Host, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostRedial}, wire.HostName{Name: settings.Name}, &host, progress)
+	return host, At(settings.Name, "upgrade the host", err)
+}
+
+// RemoveHost forgets a host. Its sessions run on.
+func (c *Client) RemoveHost(ctx context.Context, name string) error {
+	return At(name, "remove the host", c.call(ctx, wire.Open{Kind: wire.KindHostRemove}, wire.HostName{Name: name}, &wire.None{}, nil))
+}
+
+// UninstallHost removes miao's files from a host that has no sessions, and forgets the host.
+func (c *Client) UninstallHost(ctx context.Context, name string) error {
+	if _, err := ofHost[wire.None](ctx, c, name, wire.KindUninstall, wire.None{}); err != nil {
+		return err
+	}
+	return c.RemoveHost(ctx, name)
+}
+
+// HostLog returns the latest events of a host's connection.
+func (c *Client) HostLog(ctx context.Context, name string) (lines []wire.LogLine, err error) {
+	err = c.call(ctx, wire.Open{Kind: wire.KindHostLog}, wire.HostName{Name: name}, &lines, nil)
+	return lines, At(name, "read the log", err)
+}
+
+// Reach makes the hub connect to a host now, and returns when it has or cannot.
+func (c *Client) Reach(ctx context.Context, host string) error {
+	conn, err := c.Open(ctx, wire.Open{Kind: wire.KindControl, Host: host})
+	if err == nil {
+		conn.Close()
+	}
+	return At(host, "connect", err)
+}
+
+// Load says how busy a host is.
+func (c *Client) Load(ctx context.Context, host string) (wire.Load, error) {
+	return ofHost[wire.Load](ctx, c, host, wire.KindLoad, wire.None{})
+}
+
+// Inspect looks a host over, for a session that would get env. The result's text is the host's own.
+func (c *Client) Inspect(ctx context.Context, host string, env []string) (wire.Inspection, error) {
+	return ofHost[wire.Inspection](ctx, c, host, wire.KindInspect, wire.Start{Env: env})
+}
+
+// Terminfo reports whether a host has an entry, after installing it if one is given.
+func (c *Client) Terminfo(ctx context.Context, host string, terminfo wire.Terminfo) (bool, error) {
+	result, err := ofHost[wire.Found](ctx, c, host, wire.KindTerminfo, terminfo)
+	return result.Found, err
+}
+
+func ofHost[R any](ctx context.Context, c *Client, host string, kind wire.Kind, params any) (result R, err error) {
+	err = c.call(ctx, wire.Open{Kind: kind, Host: host}, params, &result, nil)
+	return result, At(host, string(kind), err)
+}
+
+// Ask puts a question to the user. Its context ends if the question is withdrawn.
+type Ask = func(context.Context, wire.Prompt) wire.Answer
+
+// Answer offers to take the questions of logins, one at a time, until ctx ends.
+func (c *Client) Answer(ctx context.Context, offer wire.Answering, ask Ask) {
+	for ctx.Err() == nil {
+		if conn, err := c.Open(ctx, wire.Open{Kind: wire.KindAnswering, Params: wire.JSON(offer)}); err == nil {
+			answerOn(ctx, conn, ask)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(rewatchAfter):
+		}
+	}
+}
+
+func answerOn(ctx context.Context, conn *wire.Conn, ask Ask) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	for withdraw := func() {}; ; {
+		var prompt wire.Prompt
+		f, err := conn.Expect(wire.TypePrompt)
+		if withdraw(); err != nil || f.Decode(&prompt) != nil {
+			return
+		}
+		if prompt.ID == "" {
+			continue
+		}
+		asking, cancel := context.WithCancel(ctx)
+		done := make(chan struct{})
+		withdraw = func() {
+			cancel()
+			<-done
+		}
+		go func() {
+			defer close(done)
+			if answer := ask(asking, prompt); asking.Err() == nil {
+				answer.ID = prompt.ID
+				_ = conn.WriteJSON(wire.TypeAnswer, answer)
+			}
+		}()
+	}
+}
+
+// Askpass hands ssh's question to the hub, and returns the user's answer.
+func (c *Client) Askpass(ctx context.Context, ask wire.Ask) (answer wire.Answer, err error) {
+	conn, err := sock.Dial(c.dirs.HubSocket()) // a new hub would know nothing of this login
+	if err == nil {
+		err = wire.NewConn(conn).Call(ctx, wire.Open{Kind: wire.KindAsk}, ask, &answer, nil)
+	}
+	return answer, err
+}
