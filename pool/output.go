@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"miao/internal/quick"
 	"miao/internal/wire"
 )
 
@@ -25,10 +26,10 @@ func (s *Session) pump() {
 	if s.spec.AwaitWindow {
 		s.awaitNudge(firstWindowPatience)
 	}
-	buf := make([]byte, readSize)
+	buf, master := make([]byte, readSize), quick.Wrap(s.pty.master)
 	for !s.hasEnded() {
 		s.awaitLeader()
-		n, err := s.pty.master.Read(buf) // the reaper interrupts it
+		n, err := master.Read(buf) // the reaper interrupts it
 		s.broadcast(buf[:n])
 		if errors.Is(err, os.ErrClosed) {
 			return

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"miao/internal/proc"
+	"miao/internal/quick"
 	"miao/internal/vt"
 	"miao/internal/wire"
 )
@@ -93,7 +94,7 @@ func Start(spec Spec, events Events) (*Session, error) {
 	s.useProfileLocked(spec.Terminal)
 	go s.reap() // ends with the last child, which may outlive the holder
 	s.workers.Go(s.pump)
-	s.workers.Go(func() { s.keyboard.run(pty.master, s.finished) })
+	s.workers.Go(func() { s.keyboard.run(quick.Wrap(pty.master), s.finished) })
 	return s, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -19,6 +20,7 @@ import (
 )
 
 func main() {
+	runtime.GOMAXPROCS(1) // handing a key to another thread takes longer than handling it
 	switch first := append(os.Args[1:], "")[0]; {
 	case deploy.IsServer(os.Args[0]), first == "hook":
 		os.Exit(servermain.Main(os.Args[1:]))

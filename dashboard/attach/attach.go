@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"sync"
@@ -16,6 +17,7 @@ import (
 
 	"miao/clipshim"
 	"miao/internal/keys"
+	"miao/internal/quick"
 	"miao/internal/wire"
 )
 
@@ -101,7 +103,12 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 	defer input.close()
 
 	w := &window{Options: options, client: rand.Text(), resync: make(chan struct{}, 1), outbox: newOutbox(), fresh: true}
-	w.screen = newScreen(out, Size(out), func() { nudge(w.resync) })
+	var display io.Writer = out
+	if twin := quick.Reopen(out); twin != nil {
+		defer twin.Close()
+		display = twin
+	}
+	w.screen = newScreen(display, Size(out), func() { nudge(w.resync) })
 	w.prober = newProber(w.screen)
 	w.prober.ask(&input.scanner)
 

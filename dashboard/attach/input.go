@@ -10,6 +10,7 @@ import (
 	"github.com/muesli/cancelreader"
 
 	"miao/internal/keys"
+	"miao/internal/quick"
 	"miao/internal/wire"
 )
 
@@ -23,20 +24,24 @@ const (
 
 // input is the terminal's keyboard.
 type input struct {
-	reader  cancelreader.CancelReader
-	chunks  chan []byte // closed when the terminal is gone
-	scanner keys.Scanner
+	cancel, release func()
+	chunks          chan []byte // closed when the terminal is gone
+	scanner         keys.Scanner
 	// The rest of a paste must go to the outbox that took its start, or nowhere:
 	// elsewhere it would arrive as keys.
 	pasteTo *outbox
 }
 
 func newInput(in *os.File, detach keys.Key) (*input, error) {
-	reader, err := cancelreader.NewReader(in)
-	if err != nil {
+	i := &input{chunks: make(chan []byte), scanner: keys.Scanner{Detach: detach}, release: func() {}}
+	var reader io.Reader
+	if twin := quick.Reopen(in); twin != nil {
+		reader, i.cancel = twin, func() { twin.Close() }
+	} else if blocking, err := cancelreader.NewReader(in); err == nil {
+		reader, i.cancel, i.release = blocking, func() { blocking.Cancel() }, func() { blocking.Close() }
+	} else {
 		return nil, err
 	}
-	i := &input{reader: reader, chunks: make(chan []byte), scanner: keys.Scanner{Detach: detach}}
 	go func() {
 		defer close(i.chunks)
 		buf := make([]byte, readSize)
@@ -53,10 +58,10 @@ func newInput(in *os.File, detach keys.Key) (*input, error) {
 
 // close leaves no read behind to take a key from whatever uses the terminal next.
 func (i *input) close() {
-	i.reader.Cancel()
+	i.cancel()
 	for range i.chunks {
 	}
-	i.reader.Close()
+	i.release()
 }
 
 // listen handles the terminal's events. It returns nil when ended is closed,

@@ -119,7 +119,7 @@ func (p *pane) discard() {
 // BenchmarkEchoBeside types in one window while the link is busy. The peer is
 // ssh doing the same over one connection, through its ControlMaster.
 func BenchmarkEchoBeside(b *testing.B) {
-	const flood = "while :; do cat $HOME/log; done"
+	const flood = "while cat $HOME/log; do :; done"
 	for _, load := range []string{"flood", "four-floods", "upload"} {
 		b.Run(load, func(b *testing.B) {
 			l := rig.NewLaptop(b)

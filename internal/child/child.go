@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"miao/internal/quick"
 )
 
 const (
@@ -36,15 +38,18 @@ func Start(cmd *exec.Cmd, log io.Writer, explain func(exit error, words string) 
 	var words tail
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = childOut, io.MultiWriter(&words, log), exitPatience
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	stdin, err := cmd.StdinPipe()
+	childIn, stdin, err := os.Pipe()
 	if err == nil {
+		defer childIn.Close()
+		cmd.Stdin = childIn
 		err = cmd.Start()
 	}
 	if err != nil {
+		stdin.Close()
 		stdout.Close()
 		return nil, err
 	}
-	p := &pipe{stdout: stdout, stdin: stdin, cmd: cmd, exited: make(chan struct{})}
+	p := &pipe{stdout: quick.Wrap(stdout), stdin: quick.Wrap(stdin), cmd: cmd, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
 		exit := cmd.Wait()

@@ -4,7 +4,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"net"
 	"sync"
+
+	"miao/internal/quick"
 )
 
 // Read buffers start small, since a link holds one per session, and grow only
@@ -27,6 +30,9 @@ type Conn struct {
 
 // NewConn frames a stream, whose Close must unblock its Read and Write.
 func NewConn(stream io.ReadWriteCloser) *Conn {
+	if socket, ok := stream.(*net.UnixConn); ok {
+		stream = quick.Wrap(socket)
+	}
 	return &Conn{stream: stream, buf: make([]byte, minBuffer)}
 }
 

@@ -6,9 +6,11 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"miao/internal/quick"
 )
 
-type stdio struct{ in, out *os.File }
+type stdio struct{ in, out io.ReadWriteCloser }
 
 func (s stdio) Read(p []byte) (int, error)  { return s.in.Read(p) }
 func (s stdio) Write(p []byte) (int, error) { return s.out.Write(p) }
@@ -18,5 +20,5 @@ func (s stdio) Close() error                { return errors.Join(s.in.Close(), s
 // which takes descriptors that are non-blocking.
 func Stdio() (io.ReadWriteCloser, error) {
 	err := errors.Join(unix.SetNonblock(unix.Stdin, true), unix.SetNonblock(unix.Stdout, true))
-	return stdio{os.NewFile(uintptr(unix.Stdin), "stdin"), os.NewFile(uintptr(unix.Stdout), "stdout")}, err
+	return stdio{quick.Wrap(os.NewFile(uintptr(unix.Stdin), "stdin")), quick.Wrap(os.NewFile(uintptr(unix.Stdout), "stdout"))}, err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"miao/deploy"
@@ -28,6 +29,7 @@ var errUsage = errors.New("misuse")
 
 // Main runs one command and returns its exit code.
 func Main(args []string) int {
+	runtime.GOMAXPROCS(1) // handing a key to another thread takes longer than handling it
 	code, err := dispatch(append(args, "")[0], args[min(len(args), 1):])
 	if errors.Is(err, errUsage) {
 		fmt.Fprintln(os.Stderr, usage)
