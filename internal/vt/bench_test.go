@@ -82,6 +82,7 @@ func BenchmarkHistory(b *testing.B) {
 				m.Write(output)
 				joined(m.Restore(0))
 			}
+			b.ReportMetric(float64(liveHeap(func() any { return writeInPieces(New(120, 40, lines), output) }))/1e6, "held-MB")
 		})
 	}
 }
