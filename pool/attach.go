@@ -45,7 +45,7 @@ func (s *Session) join(params wire.Attach) (*window, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.startFromLocked(w, params.Top, params.Gained)
+	s.startFromLocked(w, params.Top, params.Growth)
 	if s.exited {
 		w.late = w.blank
 		s.sendExitLocked(w)
@@ -58,6 +58,9 @@ func (s *Session) join(params wire.Attach) (*window, error) {
 	s.events.Windows(len(s.windows))
 	if w.blank && !w.readOnly {
 		s.events.Seen()
+	}
+	if isNew := params.Generation <= 1; !w.readOnly && (isNew && s.leader == nil || !isNew && w.client == s.chosen) {
+		s.chooseLocked(w)
 	}
 	s.electLocked()
 	s.catchUpLocked(w)
@@ -102,43 +105,6 @@ func (s *Session) leaveLocked(w *window) {
 	if s.leader == w {
 		s.leader = nil
 	}
-}
-
-// electLocked fills a vacancy with the writable window that was active last.
-func (s *Session) electLocked() {
-	for _, w := range slices.Backward(s.windows) {
-		if s.leader == nil && !w.readOnly {
-			s.leadLocked(w)
-		}
-	}
-	nudge(s.mayRead)
-}
-
-func (s *Session) leadLocked(w *window) {
-	if s.leader == w || s.exited {
-		return
-	}
-	s.leader = w
-	s.windows = append(slices.DeleteFunc(s.windows, func(other *window) bool { return other == w }), w)
-	s.useProfileLocked(w.terminal)
-	s.fitLeaderLocked()
-	s.catchUpAllLocked()
-	nudge(s.mayRead)
-}
-
-// fitLeaderLocked gives the session the leader's size, and reports whether that changed it.
-func (s *Session) fitLeaderLocked() bool {
-	size := s.leader.size
-	if size == s.sizeLocked() {
-		return false
-	}
-	s.model.Resize(size.Cols, size.Rows)
-	s.pty.resize(size, s.spec.Terminal)
-	s.screenChangedLocked()
-	for _, w := range s.windows {
-		w.behind = true
-	}
-	return true
 }
 
 func (s *Session) listen(conn *wire.Conn, w *window) error {

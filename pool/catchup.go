@@ -24,10 +24,9 @@ func (s *Session) catchUpLocked(w *window) {
 	}
 }
 
-// startFromLocked goes back by the rows that a terminal has gained, which may repeat them but loses none.
-func (s *Session) startFromLocked(w *window, top *uint64, gained int) {
+func (s *Session) startFromLocked(w *window, top *uint64, growth wire.Growth) {
 	if w.blank = top == nil; top != nil {
-		w.top = *top - min(uint64(max(gained, 0)), *top-min(*top, s.model.Oldest()))
+		w.top = s.model.Rewind(*top, growth.Gained, growth.Widened)
 	}
 }
 
@@ -90,9 +89,11 @@ func (s *Session) syncLocked(w *window, sync wire.Sync) {
 	}
 	sawAll := !w.behind && w.crop == nil && sync.Top != nil && slices.Contains(current, *sync.Top)
 	w.syncs, w.size, w.behind, w.pulled = sync.N, sync.Size.Usable(), true, 0
-	s.startFromLocked(w, sync.Top, sync.Gained)
+	if s.startFromLocked(w, sync.Top, sync.Growth); sawAll && sync.Widened > 0 && *sync.Top == w.resizedFrom {
+		w.top = min(w.top, w.rewoundTo) // the model no longer has the rows that the terminal is rewrapping
+	}
 	if w == s.leader && (s.fitLeaderLocked() || sync.CursorRow > 0) && sawAll {
-		w.resizedFrom, w.resizedTo = *sync.Top, s.model.Top()
+		w.resizedFrom, w.resizedTo, w.rewoundTo = *sync.Top, s.model.Top(), w.top
 		s.alignLocked(w, sync)
 	}
 	s.catchUpAllLocked()
@@ -103,8 +104,8 @@ func (s *Session) syncLocked(w *window, sync wire.Sync) {
 func (s *Session) alignLocked(w *window, sync wire.Sync) {
 	if sync.CursorRow > 0 && !s.model.AltScreen() {
 		w.top, w.pulled = s.model.Top(), max(min(sync.CursorRow, w.size.Rows)-1-s.model.CursorRow(), 0)
-	} else {
-		s.startFromLocked(w, new(s.model.Top()), sync.Gained)
+	} else if w.top == *sync.Top {
+		w.top = s.model.Top()
 	}
 }
 

@@ -26,7 +26,7 @@ func (s *Session) inputLocked(w *window, flags wire.InputFlags, data []byte) err
 		return wire.Errorf(wire.CodeTooLarge, "the window sent more input than it had credit for")
 	}
 	if flags&wire.InputTyped != 0 {
-		s.leadLocked(w)
+		s.chooseLocked(w)
 	}
 	if flags&(wire.InputTyped|wire.InputFocused) != 0 {
 		s.events.Seen()

@@ -40,9 +40,10 @@ func (f *fetch) hold(input heldInput) {
 
 func (s *Session) pasteLocked(w *window, paste wire.Paste, keyIsTaken bool) error {
 	if _, known := imageExtensions[paste.MIME]; keyIsTaken || !known || w.readOnly {
+		w.outbox.send(wire.TypeDecline, wire.Grant{Grant: paste.Grant})
 		return s.inputLocked(w, wire.InputTyped, paste.Key)
 	}
-	s.leadLocked(w)
+	s.chooseLocked(w)
 	s.events.Seen()
 	if w.fetch != nil && w.fetch.pastes >= maxHeldPastes {
 		return wire.Errorf(wire.CodeTooLarge, "more than %d images are waiting to be pasted", maxHeldPastes)

@@ -63,12 +63,14 @@ type Session struct {
 	mayRead chan struct{}
 	workers sync.WaitGroup
 
-	mu      sync.Mutex
-	model   *vt.Model
-	windows []*window // the most recently active is last
-	leader  *window
-	exited  bool
-	changed chan struct{} // closed by the next change to the screen, if anyone asked
+	mu       sync.Mutex
+	model    *vt.Model
+	windows  []*window // the most recently active is last
+	leader   *window
+	chosen   string // the client that the user last made the leader
+	election *time.Timer
+	exited   bool
+	changed  chan struct{} // closed by the next change to the screen, if anyone asked
 }
 
 // Start runs the program. The caller must Close the session.

@@ -27,6 +27,7 @@ type window struct {
 	repaint *time.Timer
 
 	resizedFrom, resizedTo uint64 // the top before and after its last resize
+	rewoundTo              uint64 // and where it then had to go back to
 	pulled                 int    // rows that its terminal took from scrollback, to be pushed back
 
 	inputOwed    int // received, and not yet renewed

@@ -30,7 +30,7 @@ func main() {
 	if os.Getenv(wire.AskVar) != "" && len(os.Args) == 2 {
 		os.Exit(cli.Askpass(context.Background(), os.Args[1]))
 	}
-	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
+	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, Hub: runHub, Servers: deploy.Platforms()}))
 }
 

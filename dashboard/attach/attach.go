@@ -17,6 +17,7 @@ import (
 
 	"miao/clipshim"
 	"miao/internal/keys"
+	"miao/internal/proc"
 	"miao/internal/quick"
 	"miao/internal/wire"
 )
@@ -41,11 +42,16 @@ type Options struct {
 type Result struct {
 	// Exit is nil if the user detached.
 	Exit *wire.Exit
+	// Dropped says that the user left before all of their input had been sent.
+	Dropped bool
 	// Terminal is what the terminal told of itself.
 	Terminal wire.Terminal
 
 	watched bool
 }
+
+// DroppedMessage tells the user of Result.Dropped.
+const DroppedMessage = "some of what you typed or pasted did not reach the session"
 
 // IsCleanEnd reports that the program exited with 0 in front of a user who could type, so its row has nothing to tell.
 func (r Result) IsCleanEnd() bool { return r.watched && r.Exit.Code == 0 }
@@ -60,6 +66,7 @@ type window struct {
 
 	mu      sync.Mutex
 	outbox  *outbox // nil while offline
+	stuck   string  // why the host is not being redialled
 	dialog  *dialog
 	fresh   bool // no attachment has been accepted yet
 	dropped bool // some input was never sent, and the user has not been told
@@ -87,6 +94,9 @@ func Size(out *os.File) wire.Size {
 func Run(ctx context.Context, in, out *os.File, options Options) (Result, error) {
 	if err := Check(in, out); err != nil {
 		return Result{}, err
+	}
+	if os.Getenv(proc.SessionVar) == options.Session.ID {
+		return Result{}, errors.New("this terminal is inside that session, which cannot show itself; detach first")
 	}
 	cooked, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
@@ -128,11 +138,11 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 		hangUp()
 		answering.Wait()
 	}()
-	if w.listen(ctx, input, resized, ended, func() wire.Size { return Size(out) }) != nil {
-		w.flush(ended)
+	if why := w.listen(ctx, input, resized, ended, func() wire.Size { return Size(out) }); why != nil {
+		w.flush(ctx, input, ended, errors.Is(why, errDetached))
 		hangUp()
 		<-ended
-		linkErr = nil
+		linkErr, result.Dropped = nil, w.dropped
 	}
 	w.awaitReplies(input)
 	w.screen.close(result.Exit != nil)

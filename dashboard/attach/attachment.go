@@ -64,6 +64,8 @@ func (a *attachment) receive(ctx context.Context, f wire.Frame) error {
 		return decoding(f, func(c wire.Credit) error { a.box.renew(c.Bytes); return nil })
 	case wire.TypeFetch:
 		return decoding(f, func(g wire.Grant) error { a.upload(ctx, g); return nil })
+	case wire.TypeDecline:
+		return decoding(f, func(g wire.Grant) error { a.withdrawGrant(g.Grant); return nil })
 	case wire.TypeNotice:
 		return decoding(f, func(n wire.Notice) error { a.screen.tell(plain.Clip(n.Message, maxNotice)); return nil })
 	case wire.TypeExit:

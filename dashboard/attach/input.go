@@ -3,6 +3,7 @@ package attach
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -16,7 +17,7 @@ import (
 
 const (
 	readSize = 32 << 10
-	// flushPatience is how long a detach waits for earlier keys to be sent.
+	// flushPatience is how long a window that was closed waits for earlier keys to be sent.
 	flushPatience = time.Second
 	// replyPatience keeps the terminal's replies from landing in the user's shell.
 	replyPatience = 200 * time.Millisecond
@@ -167,15 +168,46 @@ func (w *window) currentOutbox() *outbox {
 	return w.outbox
 }
 
-// flush waits until what was typed before a detach has been sent.
-func (w *window) flush(ended <-chan struct{}) {
-	if sent := w.currentOutbox().drained(); sent != nil {
+// flush waits until what was typed before a detach has been sent. A user who is
+// still there may wait for as long as that takes, or press the key again.
+func (w *window) flush(ctx context.Context, in *input, ended <-chan struct{}, isPresent bool) {
+	w.currentOutbox().release()
+	sent := w.currentOutbox().drained()
+	w.mu.Lock()
+	isAttached := !w.fresh
+	w.mu.Unlock()
+	if sent == nil {
+		return
+	}
+	var chunks <-chan []byte
+	var cancelled <-chan struct{}
+	expired := time.After(flushPatience)
+	if isPresent && isAttached {
+		chunks, cancelled, expired = in.chunks, ctx.Done(), nil
+		w.screen.announce(announceAfter, fmt.Sprintf("sending what you typed; %s again leaves without it", w.DetachKey))
+	}
+	for {
 		select {
+		case chunk, open := <-chunks:
+			if in.scanner.Feed(chunk); open && !hasDetach(&in.scanner) {
+				continue
+			}
 		case <-sent:
 		case <-ended:
-		case <-time.After(flushPatience):
+		case <-cancelled:
+		case <-expired:
+		}
+		return
+	}
+}
+
+func hasDetach(scanner *keys.Scanner) bool {
+	for token, ok := scanner.Next(); ok; token, ok = scanner.Next() {
+		if token.Kind == keys.Detach {
+			return true
 		}
 	}
+	return false
 }
 
 func (w *window) awaitReplies(in *input) {

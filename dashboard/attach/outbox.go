@@ -28,7 +28,7 @@ type outbox struct {
 
 	mu      sync.Mutex
 	items   []item
-	queued  int // bytes, with those of the item being sent
+	queued  int // bytes, with those of the item being sent, and one for each image on its way
 	credit  int
 	closed  bool
 	emptied chan struct{} // closed when queued next falls to zero, if anyone asked
@@ -82,10 +82,15 @@ func (o *outbox) next() (item, bool) {
 	return first, true
 }
 
-func (o *outbox) sent(i item) {
+func (o *outbox) sent(i item) { o.holdFor(-len(i.data)) }
+
+func (o *outbox) holdFor(amount int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.queued -= len(i.data); o.queued == 0 {
+	if o.closed {
+		return
+	}
+	if o.queued += amount; o.queued == 0 {
 		o.announceLocked()
 	}
 }
@@ -97,6 +102,7 @@ func (o *outbox) close() (dropped bool) {
 	for _, i := range o.items {
 		dropped = dropped || i.flags&wire.InputTyped != 0
 	}
+	dropped = dropped || len(o.items) == 0 && o.queued > 0
 	o.items, o.queued, o.closed = nil, 0, true
 	o.announceLocked()
 	return dropped

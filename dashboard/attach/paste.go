@@ -33,7 +33,6 @@ func (g *grants) give(image []byte) string {
 	id := rand.Text()
 	// The wall clock, because the other one stops while the laptop sleeps.
 	g.images[id] = granted{image, time.Now().Round(0)}
-	time.AfterFunc(wire.GrantLife, func() { g.take(id) })
 	return id
 }
 
@@ -54,18 +53,31 @@ func (a *attachment) offerImage(ctx context.Context, key []byte) bool {
 		}
 		return false
 	}
-	_ = a.conn.WritePaste(wire.Paste{Grant: a.grants.give(image.Data), MIME: image.MIME, Size: int64(len(image.Data)), Key: key})
+	grant := a.grants.give(image.Data)
+	a.box.holdFor(+1) // until the image has arrived, the holder keeps later keys back
+	time.AfterFunc(wire.GrantLife, func() { a.withdrawGrant(grant) })
+	_ = a.conn.WritePaste(wire.Paste{Grant: grant, MIME: image.MIME, Size: int64(len(image.Data)), Key: key})
 	return true
+}
+
+func (a *attachment) withdrawGrant(grant string) {
+	if image, _ := a.grants.take(grant); image != nil {
+		a.box.holdFor(-1)
+	}
 }
 
 // upload sends an image on a stream of its own, so that output goes on meanwhile.
 // The holder reports any failure that it sees; one that it cannot see ends the attachment too.
 func (a *attachment) upload(ctx context.Context, grant wire.Grant) {
-	image, ok := a.grants.take(grant.Grant)
-	if !ok {
+	image, inTime := a.grants.take(grant.Grant)
+	if image == nil {
 		return
 	}
 	a.workers.Go(func() {
+		defer a.box.holdFor(-1)
+		if !inTime {
+			return
+		}
 		conn, err := a.Dial(ctx)
 		if err != nil {
 			return

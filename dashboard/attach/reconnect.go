@@ -41,7 +41,7 @@ func (w *window) stayAttached(ctx context.Context) (Result, error) {
 			return result, err
 		} else if err == nil {
 			err = a.run(ctx)
-			w.goOffline(wire.CodeOf(err) == wire.CodeStale || a.unanswered.Load())
+			w.goOffline(wire.CodeOf(err) == wire.CodeStale || a.unanswered.Load() && ctx.Err() == nil)
 			result.Exit = cmp.Or(a.exit, result.Exit)
 			result.watched = result.watched || a.exit != nil && !a.late && !w.ReadOnly
 		}
@@ -52,14 +52,32 @@ func (w *window) stayAttached(ctx context.Context) (Result, error) {
 		case slices.Contains(final, wire.CodeOf(err)):
 			return result, err
 		case a != nil && result.Exit == nil:
-			w.screen.announce(announceAfter, w.offlineNotice())
+			w.mu.Lock()
+			w.screen.announce(announceAfter, w.offlineNoticeLocked())
+			w.mu.Unlock()
 		}
 	}
 }
 
 func (w *window) hostName() string { return cmp.Or(w.Session.Host, "the session") }
 
-func (w *window) offlineNotice() string {
+// hearOfLink keeps the window from promising a reconnect that will not come.
+func (w *window) hearOfLink(p wire.Progress) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	was := w.stuck
+	if w.stuck = ""; p.Stuck {
+		w.stuck = p.Step
+	}
+	if w.stuck != was {
+		w.screen.announce(0, w.offlineNoticeLocked())
+	}
+}
+
+func (w *window) offlineNoticeLocked() string {
+	if w.stuck != "" {
+		return fmt.Sprintf("%s is offline: %s. `miao host resume` tries again; %s leaves", w.hostName(), w.stuck, w.DetachKey)
+	}
 	return fmt.Sprintf("%s is offline; reconnecting. Keys are dropped. %s leaves", w.hostName(), w.DetachKey)
 }
 
@@ -78,14 +96,14 @@ func (w *window) open(ctx context.Context, generation uint64) (*attachment, erro
 	open := wire.Open{
 		Kind: wire.KindAttach, Host: w.Session.Host, Session: w.Session.ID, Patient: generation > 1,
 		Params: wire.JSON(wire.Attach{
-			Client: w.client, Generation: generation, Size: place.Size, Top: place.Top, Gained: place.Gained,
+			Client: w.client, Generation: generation, Size: place.Size, Top: place.Top, Growth: place.Growth,
 			ReadOnly: w.ReadOnly, Steal: w.Steal && generation == 1, Terminal: w.prober.profile(),
 		}),
 	}
 	if w.ReadOnly {
 		open.Needs = []string{wire.FeatureReadOnly}
 	}
-	if _, err := conn.Start(open); err != nil {
+	if _, err := conn.StartReporting(open, w.hearOfLink); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -121,6 +139,6 @@ func (w *window) noteDropped() {
 	defer w.mu.Unlock()
 	if w.outbox == nil {
 		w.dropped = true
-		w.screen.announce(0, w.offlineNotice())
+		w.screen.announce(0, w.offlineNoticeLocked())
 	}
 }

@@ -34,7 +34,7 @@ type screen struct {
 	behind bool
 	// resizing means that no restore fits until another has been asked for.
 	resizing  bool
-	drawnRows int
+	drawnSize wire.Size
 	cursorRow int
 	closed    bool
 	notice    notice
@@ -94,7 +94,7 @@ func (s *screen) restore(header wire.Restore, drawing []byte) {
 	s.buf = s.filter.Append(s.filter.Reset(s.buf), drawing)
 	s.buf = append(s.buf, endFrame...)
 	s.top, s.behind, s.notice.drawn = header.Top, header.Top == nil, false
-	s.drawnRows, s.cursorRow = s.size.Rows, 0
+	s.drawnSize, s.cursorRow = s.size, 0
 	s.drawNoticeLocked()
 	s.flushLocked()
 }
@@ -116,7 +116,11 @@ func (s *screen) beginSync() wire.Sync {
 }
 
 func (s *screen) placeLocked() wire.Sync {
-	return wire.Sync{N: s.syncs, Top: s.top, Size: s.size, Gained: max(s.size.Rows-s.drawnRows, 0), CursorRow: s.cursorRow}
+	growth := wire.Growth{Gained: max(s.size.Rows-s.drawnSize.Rows, 0)}
+	if s.size.Cols > s.drawnSize.Cols {
+		growth.Widened = s.drawnSize.Rows
+	}
+	return wire.Sync{N: s.syncs, Top: s.top, Size: s.size, Growth: growth, CursorRow: s.cursorRow}
 }
 
 func (s *screen) isCurrent() bool {

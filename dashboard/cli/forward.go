@@ -44,6 +44,9 @@ func (a *app) addPort(ctx context.Context, host wire.Host, port wire.Port) error
 		return err
 	}
 	wanted := port.Forward()
+	if host.Suspended {
+		return a.print(wanted, fmt.Sprintf("%s is suspended; %s will lead there once it is resumed", host.Name, wanted.Listen))
+	}
 	for _, f := range host.Forwards {
 		if f.Listen == wanted.Listen && f.Target == wanted.Target && f.Error != "" {
 			return fmt.Errorf("%s: forward %v: %s; miao keeps trying, so free the port, or use `miao forward --rm` and choose another", host.Name, f, f.Error)

@@ -129,6 +129,9 @@ func (a *app) attachCommand() *cobra.Command {
 func (a *app) attach(ctx context.Context, row wire.Row, options attach.Options) error {
 	a.stopAnswering()
 	result, err := a.desk.Attach(ctx, row, options)
+	if result.Dropped {
+		note(attach.DroppedMessage)
+	}
 	switch {
 	case wire.CodeOf(err) == wire.CodeDisplaced:
 		note("detached from %s: another window took it", row.Label())

@@ -33,19 +33,30 @@ func (m *model) newSessionPlace() sessions.Request {
 	return sessions.Request{Host: cmp.Or(row.Host, wire.LocalHost), Dir: row.Dir}
 }
 
-func (m *model) start(r sessions.Request, agent string) tea.Cmd {
+func (m *model) startHere(agent string) (cmd tea.Cmd) {
+	m.panel, cmd = m.start(m.newSessionPlace(), agent)
+	return cmd
+}
+
+func (m *model) start(r sessions.Request, agent string) (panel, tea.Cmd) {
 	r.Agent, r.Attaching = agent, true
-	m.footer.hold(fmt.Sprintf("starting %s on %s…", agent, r.Host))
-	return func() tea.Msg {
+	waiting := &startingPanel{fmt.Sprintf("Starting %s on %s…", agent, r.Host)}
+	return waiting, func() tea.Msg {
 		row, note, err := m.desk.Start(m.ctx, r, nil)
-		if err != nil {
-			return report(err, "")
-		}
 		return outcome(func(m *model) tea.Cmd {
+			awaited := m.panel == panel(waiting)
+			if err != nil && awaited {
+				m.panel = &failedPanel{err.Error()}
+				return nil
+			} else if err != nil {
+				return report(err, "")(m)
+			} else if awaited {
+				m.panel = nil
+			}
 			m.state, _ = m.source.State()
 			m.table.setRows(m.state.Rows)
 			m.table.selectSession(row.Ref())
-			if m.footer.hold(note); m.front() != nil {
+			if m.footer.hold(note); !awaited || m.front() != nil {
 				return nil // the user has moved on to something else
 			}
 			return m.open(row, attach.Options{JustStarted: true})
@@ -131,6 +142,9 @@ func (m *model) open(row wire.Row, options attach.Options) tea.Cmd {
 			m.handover = handover{endedAt: time.Now()}
 			if result.Exit != nil {
 				return report(err, fmt.Sprintf("%s exited with code %d", words.Title(row), result.Exit.Code))(m)
+			}
+			if result.Dropped {
+				m.footer.fail(attach.DroppedMessage)
 			}
 			if err != nil {
 				m.footer.fail(err.Error())

@@ -40,13 +40,13 @@ func commands() []command {
 	return []command{
 		{"focus", []string{"enter"}, "open the session here", "open", held, func(m *model) tea.Cmd { return m.openSelected(false) }},
 		{"new_session", []string{"o"}, "start the default agent beside this row", "new", always, func(m *model) tea.Cmd {
-			return m.start(m.newSessionPlace(), m.desk.Config.DefaultAgent)
+			return m.startHere(m.desk.Config.DefaultAgent)
 		}},
 		{"help", []string{"?"}, "show these keys", "help", always, does(func(m *model) { m.panel = &helpPanel{} })},
 		{"kill", []string{"x"}, "end the session", "kill", anyRow, (*model).killSelected},
 		{"manage_hosts", []string{"space h"}, "manage hosts", "hosts", always, openHosts},
 		{"quit", []string{"q"}, "quit; sessions run on", "quit", always, func(*model) tea.Cmd { return tea.Quit }},
-		{"shell_tab", []string{"w"}, "start a shell beside this row", "shell", always, func(m *model) tea.Cmd { return m.start(m.newSessionPlace(), "shell") }},
+		{"shell_tab", []string{"w"}, "start a shell beside this row", "shell", always, func(m *model) tea.Cmd { return m.startHere("shell") }},
 		{"copy_id", []string{"y"}, "copy the conversation id, or else the session's", "copy id", anyRow, (*model).copyID},
 		{"rename", []string{"e"}, "rename the session", "rename", held, (*model).renameSelected},
 		{"steal_attach", []string{"space s"}, "open the session, and detach its other windows", "", held, func(m *model) tea.Cmd { return m.openSelected(true) }},

@@ -70,9 +70,9 @@ func (p *hostsPanel) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
 	case key == "k" || key == "up":
 		p.name = p.hostAt(m, -1).Name
 	case key == "o" || key == "enter":
-		return nil, m.start(sessions.Request{Host: host.Name}, m.desk.Config.DefaultAgent)
+		return m.start(sessions.Request{Host: host.Name}, m.desk.Config.DefaultAgent)
 	case key == "w":
-		return nil, m.start(sessions.Request{Host: host.Name}, "shell")
+		return m.start(sessions.Request{Host: host.Name}, "shell")
 	case key == "a":
 		return p.settingsForm("Add a host", wire.HostSettings{Clipboard: wire.ClipboardOff}, m.desk.Client.AddHost), nil
 	case key == "e" && isSaved:

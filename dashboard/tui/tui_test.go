@@ -112,3 +112,11 @@ func TestKeysDuringAHandOverAreNotCommands(t *testing.T) {
 		t.Fatal("a key meant for the session ran as a command")
 	}
 }
+
+func TestKeysTypedAheadOfANewSessionAreNotCommands(t *testing.T) {
+	m, _ := dashboard(t, "", 4)
+	press(m, "ojfix")
+	if _, waiting := m.panel.(*startingPanel); !waiting || m.table.cursor != 0 {
+		t.Fatalf("the panel is %T, and the cursor at %d", m.panel, m.table.cursor)
+	}
+}

@@ -44,6 +44,12 @@ func atBaseline(t *testing.T, w *rig.Window) {
 	equal(t, "termios is as before", w.IsCooked(), true)
 }
 
+func awaitSize(t *testing.T, l *rig.Laptop, id string, cols, rows int) {
+	t.Helper()
+	size := fmt.Sprintf(`{"cols":%d,"rows":%d,`, cols, rows)
+	rig.Until(t, size, func() bool { return strings.HasPrefix(l.Do("peek", id, "--json"), size) })
+}
+
 func TestModesComeBackAfterAFlood(t *testing.T) {
 	l := laptop(t)
 	id := l.Script("local", script("printf '"+allModes+"'", `yes "$(printf '%0100d' 0)" | head -c 20000000`, "printf END", "exec cat"))
@@ -162,7 +168,7 @@ func TestWindowThatOnlyLooksDoesNotResize(t *testing.T) {
 	phone.Type("second\r")
 	desktop.Await("second 20 42")
 	phone.Type(rig.Detach)
-	l.AwaitRow(id, func(r wire.Row) bool { return r.Clients == 2 })
+	awaitSize(t, l, id, 160, 20)
 	l.Do("send", id, "third")
 	watcher.Await("third 20 160")
 	equal(t, "the watcher typed", strings.Contains(l.Do("peek", id), "ignored"), false)
@@ -266,4 +272,59 @@ func TestServerAttachesOnTheHostItself(t *testing.T) {
 	phone.Type("\x04")
 	equal(t, "the exit code", phone.Wait(), 0)
 	equal(t, "rows", rig.Run(t, box.Command(box.Server(), "ls", "--json")).Stdout, "[]\n")
+}
+
+func TestSessionCannotShowItself(t *testing.T) {
+	l := laptop(t)
+	id := l.Script("local", l.Miao+` attach "$CAPTAIN_MIAO_SESSION"`)
+	equal(t, "the exit code", *l.AwaitStatus(id, wire.StatusExited).ExitCode, 1)
+	l.AwaitScreen(id, "cannot show itself")
+}
+
+func TestLeaderLeadsAgainAfterAReconnect(t *testing.T) {
+	l := laptop(t)
+	id := l.Script("local", `echo ready; trap 'stty size >>sizes' WINCH; while :; do sleep 0.02; done`)
+	desktop := rig.NewWindow(t, l.Command(l.Miao, "attach", id), 120, 40)
+	desktop.Await("ready")
+	phone := rig.NewWindow(t, l.Command(l.Miao, "attach", id), 30, 15)
+	phone.Await("ready")
+	// The phone comes back first, and leads for want of another.
+	desktop.Signal(syscall.SIGSTOP)
+	l.Do("hub", "stop")
+	rig.Until(t, "the phone to lead", func() bool { return rig.ReadFile(l.Path("sizes")) == "15 30\n" })
+	desktop.Signal(syscall.SIGCONT)
+	rig.Until(t, "the desktop to lead", func() bool { return rig.ReadFile(l.Path("sizes")) == "15 30\n40 120\n" })
+}
+
+func TestDetachWaitsForInputOrSaysThatItWasDropped(t *testing.T) {
+	l, box, w := pasteTarget(t, "--clipboard", "on")
+	id := l.Rows()[0].ID
+	box.Network.Shape(0, 4e6)
+	l.Copy("image/png", rig.Screenshot(t, 600, 600))
+	text := strings.Repeat("0123456789", 60_000) + "end"
+	w.Type("\x16" + text + rig.Detach)
+	equal(t, "the exit code", w.Wait(), 0)
+	input, _ := awaitPastes(t, box, "end")
+	equal(t, "all of it arrived", input == "@"+text, true)
+	equal(t, "it claims a loss", strings.Contains(w.Screen(), "did not reach"), false)
+
+	l.Do("kill", id)
+	w = l.Open("attach", l.Script("box", "stty raw -echo; echo ready; exec sleep 600"))
+	w.Await("ready")
+	w.Type(text + rig.Detach)
+	w.Await("again leaves")
+	w.Type(rig.Detach)
+	w.Wait()
+	w.Await("did not reach the session")
+	atBaseline(t, w)
+}
+
+func TestDetachKeyBeforeTheWindowIsUpIsQuiet(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	box.Network.Stall()
+	w := l.Open("new", "shell", "--host", "box", "--attach")
+	l.AwaitHost("box", wire.HostOffline)
+	w.Type(rig.Detach)
+	equal(t, "the exit code", w.Wait(), 130)
 }

@@ -60,3 +60,32 @@ func answer(t *testing.T, w *rig.Window, l *rig.Laptop, id, key string) {
 		return false
 	})
 }
+
+// These come before any hook or report, so only the screen tells of them.
+func TestClaudesStartUpDialogsAreWaits(t *testing.T) {
+	t.Parallel()
+	for question, file := range map[string][2]string{
+		"MCP server":     {".mcp.json", `{"mcpServers":{"x":{"command":"cat"}}}`},
+		"custom API key": {".claude/settings.json", `{"env":{"ANTHROPIC_API_KEY":"sk-ant-dummy-00000000000000000000000"}}`},
+	} {
+		t.Run(question, func(t *testing.T) {
+			l := laptop(t)
+			box := l.AddHost("box")
+			box.InstallClaude(box.Home)
+			rig.WriteFile(t, box.Path(file[0]), file[1])
+			id := l.Do("new", "claude", "--host", "box")
+			l.AwaitScreen(id, question)
+			l.AwaitStatus(id, wire.StatusDecision)
+			l.Fails(args("send", id, "a prompt"), "nothing was typed")
+		})
+	}
+}
+
+func TestWaitAfterSendDoesNotSeeTheLastTurnsError(t *testing.T) {
+	l := laptop(t)
+	l.Install("claude", `report() { printf '\033]7501;state=%s\a' $1; }; report error; read -r _; sleep 0.3; report working; exec cat`)
+	id := l.Do("new", "claude")
+	l.AwaitStatus(id, wire.StatusError)
+	l.Do("send", id, "retry")
+	equal(t, "the status", l.Row(id).Status, wire.StatusWorking)
+}

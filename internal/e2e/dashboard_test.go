@@ -61,6 +61,8 @@ func TestDashboardAddsAHost(t *testing.T) {
 	equal(t, "the clipboard", l.AwaitHost("box", wire.HostConnected).Clipboard, wire.ClipboardOn)
 	w.Type("o")
 	w.Await("claude is not installed")
+	w.Type("\x1b")
+	w.AwaitGone("Not started")
 	w.Type(" hjw")
 	w.Await("prompt>")
 	w.Type("pwd\r")

@@ -283,3 +283,25 @@ func TestOldBuildsGoOnlyWhenUnused(t *testing.T) {
 	equal(t, "what is left of miao", box.Sh("find . -path '*miao*'"), "")
 	l.Fails(args("host", "log", "box"), "no such host")
 }
+
+func TestClearedCacheIsDeployedAgain(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	for host, m := range map[string]*rig.Machine{"box": box.Machine, "local": l.Machine} {
+		before := l.Row(l.Script(host, "exec cat"))
+		m.Sh("rm -r .cache")
+		works(l, host)
+		equal(t, "the earlier session's pid", l.Row(before.ID).PID, before.PID)
+	}
+}
+
+func TestProfileThatSetsAUmaskAndChangesShell(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	rig.WriteFile(t, box.Path(".profile"), "umask 027\nexec zsh -l\n")
+	rig.WriteFile(t, box.Path(".zshrc"), "PATH=$HOME/tools:$PATH\n")
+	rig.WriteFile(t, box.Path("tools/tool"), "#!/bin/sh\numask; env | grep -c UMASK\n")
+	id := l.Do("run", "--host", "box", "--", "tool")
+	l.AwaitStatus(id, wire.StatusExited)
+	equal(t, "the screen", l.Do("peek", id), "0027\n0")
+}

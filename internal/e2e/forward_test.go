@@ -69,9 +69,7 @@ func TestEveryKindOfForwardComesBack(t *testing.T) {
 	l.Do("host", "add", "box", "--options", fmt.Sprintf("-F %s -L %s:localhost:%s -R %s:127.0.0.1:%[3]s", box.SSHConfig, local, service, remote))
 	l.Do("forward", "box", own+":"+service)
 
-	var number uint16
-	_, _ = fmt.Sscan(service, &number)
-	port := string([]byte{byte(number >> 8), byte(number)})
+	port := portBytes(service)
 	large := strings.Repeat("many words ", 200_000)
 	check := func() {
 		t.Helper()
@@ -140,4 +138,21 @@ func TestForwardedAgentOutlivesAReconnect(t *testing.T) {
 	l.Sleep([]*rig.Host{box}, nil, func() { equal(t, "the key is there during sleep", hasKey(box, 2), false) })
 	n := 2
 	rig.Until(t, "the key to come back", func() bool { n++; return hasKey(box, n) })
+}
+
+func TestRemoteSOCKSKeepsToPermitRemoteOpen(t *testing.T) {
+	l := laptop(t)
+	box := rig.NewHost(t, "box")
+	allowed, other, proxy := shout(t, "tcp", "127.0.0.1:0"), shout(t, "tcp", "127.0.0.1:0"), rig.FreePort(t)
+	box.ConfigureClient("RemoteForward "+proxy, "PermitRemoteOpen db:* 127.0.0.1:"+allowed)
+	l.Do(box.AddArgs()...)
+	for port, want := range map[string]string{allowed: "\x00\x5a\x00\x00\x00\x00\x00\x00HI", other: "\x00\x5b\x00\x00\x00\x00\x00\x00"} {
+		equal(t, "the answer", exchange("127.0.0.1:"+proxy, "\x04\x01"+portBytes(port)+"\x7f\x00\x00\x01\x00hi"), want)
+	}
+}
+
+func portBytes(port string) string {
+	var number uint16
+	_, _ = fmt.Sscan(port, &number)
+	return string([]byte{byte(number >> 8), byte(number)})
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"miao/internal/proc"
 	"miao/internal/rig"
@@ -82,6 +83,12 @@ func TestWhateverSSHReaches(t *testing.T) {
 			awaitFile(t, l.Machine, "../master")
 			h.NewKey("id") // so only the master gets in
 		}},
+		"a front end that waits for the client to speak": {natively, func(_ *testing.T, _ *rig.Laptop, h *rig.Host) { h.Network.AwaitClients() }},
+		"NoHostAuthenticationForLocalhost": {throughSSH, func(_ *testing.T, _ *rig.Laptop, h *rig.Host) {
+			h.NewKey("host_key")
+			h.ConfigureClient("NoHostAuthenticationForLocalhost yes")
+			h.Sh(`cd ..; sed -i /HostKeyAlias/d ssh_config; sed -i "s/^box/[127.0.0.1]:$(sed -n 's/^Port //p' ssh_config)/" known_hosts`)
+		}},
 		"IPv6": {natively, func(t *testing.T, _ *rig.Laptop, h *rig.Host) {
 			_, port, _ := net.SplitHostPort(h.Network.AlsoListen("[::1]:0"))
 			h.ConfigureClient("HostName ::1", "Port "+port)
@@ -92,6 +99,7 @@ func TestWhateverSSHReaches(t *testing.T) {
 			box := rig.NewHost(t, "box")
 			test.setUp(t, l, box)
 			l.Do(box.AddArgs()...)
+			l.Do("host", "upgrade", "box")
 			works(l, "box")
 			log := l.Do("host", "log", "box")
 			equal(t, "dialled natively, by:\n"+log+"\nThat", !strings.Contains(log, "leaving the login to ssh"), test.native)
@@ -295,4 +303,55 @@ func TestNewLinkSendsAHalfOpenOneAway(t *testing.T) {
 	l.Do("host", "resume", "box")
 	// By itself it would stay for a minute, which is longer than a test waits.
 	rig.Until(t, "the old link to exit", func() bool { return !proc.HasRole(old, proc.LinkRole) })
+}
+
+func TestRedialThatFailsForGoodAfterAWakeSaysWhy(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	w := l.Open("attach", l.Script("box", "echo ready; exec cat"))
+	w.Await("ready")
+	key := rig.ReadFile(box.Dir + "/host_key")
+	l.Sleep([]*rig.Host{box}, nil, func() { box.NewKey("host_key") })
+	equal(t, "it names the key", strings.Contains(l.AwaitHost("box", wire.HostFailed).Error, "has changed"), true)
+	w.Await("box is offline: check the host key")
+	rig.WriteFile(t, box.Dir+"/host_key", key)
+	l.Do("host", "resume", "box")
+	w.AwaitGone("miao:")
+}
+
+func TestJumpHostsQuestionMayTakeItsTime(t *testing.T) {
+	l := laptop(t)
+	box, jump := rig.NewHost(t, "box"), rig.NewHost(t, "jump")
+	box.ConfigureClient(rig.ReadFile(jump.SSHConfig), "Host box", "ProxyJump jump")
+	l.Do(box.AddArgs()...)
+	jump.Sh("ssh-keygen -q -p -P '' -N secret -f ../id")
+	w := l.Open("attach", l.Script("box", "echo ready; exec cat"))
+	w.Await("ready")
+	l.Sleep([]*rig.Host{jump}, nil, func() {})
+	w.Await("Enter passphrase")
+	w.Type("sec")
+	rig.Pause(3 * time.Second) // longer than the first try after a wake is otherwise given
+	w.Type("ret\r")
+	l.AwaitHost("box", wire.HostConnected)
+	equal(t, "a try timed out", strings.Contains(l.Do("host", "log", "box"), "timed out"), false)
+
+	w.Type(rig.Detach)
+	jump.NewKey("host_key")
+	l.Fails(args("host", "upgrade", "box"), "ssh-keygen -R 'jump'")
+}
+
+func TestLoginThatTakesASecretAndEndsStopsAsking(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	box.Sh("ssh-keygen -q -p -P '' -N secret -f ../id")
+	box.LogInThrough("echo This account is not available.")
+	w := l.Open()
+	w.Await("No sessions yet")
+	box.Network.Cut()
+	for logins := 2; logins <= 3; logins++ {
+		w.Await("Enter passphrase")
+		w.Type("secret\r")
+		rig.Until(t, "the login", func() bool { return box.Logins() == logins })
+	}
+	equal(t, "it says why", strings.Contains(l.AwaitHost("box", wire.HostFailed).Error, "not available"), true)
 }

@@ -24,9 +24,7 @@ func TestResizingShowsEachLineOnce(t *testing.T) {
 	x.Await("line 200")
 	for _, size := range [][2]int{{80, 35}, {80, 12}, {30, 12}, {100, 40}, {100, 41}} {
 		x.Do("resize-window", "-x", strconv.Itoa(size[0]), "-y", strconv.Itoa(size[1]))
-		rig.Until(t, "the resize", func() bool {
-			return strings.HasPrefix(l.Do("peek", id, "--json"), fmt.Sprintf(`{"cols":%d,"rows":%d,`, size[0], size[1]))
-		})
+		awaitSize(t, l, id, size[0], size[1])
 		x.Do("send-keys", "Enter")
 		want = append(want, fmt.Sprint(size[1], size[0]))
 		x.Await(want[len(want)-1])
@@ -59,4 +57,44 @@ func TestVimLooksTheSameAfterAReattach(t *testing.T) {
 			"\n" + x.Do("capture-pane", "-p", "-e")
 	}
 	rig.Await(t, func() bool { return look(later) == look(direct) }, func() string { return fmt.Sprintf("%q\nto be\n%q", look(later), look(direct)) })
+}
+
+func TestWideningLosesNoLineWhereItCannotBeExact(t *testing.T) {
+	t.Parallel()
+	for _, how := range args("alternate screen", "read-only", "offline") {
+		t.Run(how, func(t *testing.T) {
+			l := laptop(t)
+			box := l.AddHost("box")
+			want := numbered("line %03d is long enough to wrap in a narrow window", 1, 100)
+			rig.WriteFile(t, box.Path("lines"), strings.Join(want, "\n")+"\n")
+			enter, leave := "", ""
+			if how == "alternate screen" {
+				enter, leave = `\033[?1049h`, `\033[?1049l`
+			}
+			id := l.Script("box", script("echo ready", gate("print"), "cat lines", "printf '"+enter+"printed\\n'", gate("widened"), "printf '"+leave+"END'", "exec cat"))
+			attach := args(l.Miao, "attach", id)
+			if how == "read-only" {
+				rig.NewWindow(t, l.Command(l.Miao, "attach", id), 30, 20).Await("ready")
+				attach = append(attach, "--read-only")
+			}
+			x := l.Tmux(30, 20, attach...)
+			x.Await("ready")
+			open(t, box.Machine, "print")
+			x.Await("printed")
+			if how == "offline" {
+				l.Do("host", "suspend", "box")
+				x.Await("offline")
+			}
+			x.Do("resize-window", "-x", "100", "-y", "20")
+			if l.Do("host", "resume", "box"); how != "read-only" {
+				awaitSize(t, l, id, 100, 20)
+			}
+			open(t, box.Machine, "widened")
+			x.Await("END")
+			shown := strings.Join(strings.Fields(x.Do("capture-pane", "-p", "-S", "-")), "")
+			for _, line := range want {
+				equal(t, line+" is there", strings.Contains(shown, strings.ReplaceAll(line, " ", "")), true)
+			}
+		})
+	}
 }

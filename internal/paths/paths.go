@@ -38,8 +38,10 @@ func Find() (Dirs, error) {
 
 // At returns the folders that go with a state folder.
 func At(state string) Dirs {
-	return Dirs{State: state, Sockets: fmt.Sprintf("/tmp/%s-%d/%s", folder, os.Getuid(), digest(state))}
+	return Dirs{State: state, Sockets: filepath.Join(socketRoot(), digest(state))}
 }
+
+func socketRoot() string { return fmt.Sprintf("/tmp/%s-%d", folder, os.Getuid()) }
 
 // HubSocket is where clients reach the hub.
 func (d Dirs) HubSocket() string { return filepath.Join(d.Sockets, "hub") }

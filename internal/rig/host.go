@@ -16,6 +16,8 @@ import (
 	"testing"
 
 	"golang.org/x/crypto/ssh"
+
+	"miao/internal/proc"
 )
 
 // Host is a machine that has only sshd, with its own keys, behind a Network.
@@ -28,11 +30,13 @@ type Host struct {
 
 	mu       sync.Mutex
 	settings []string
+	env      proc.Env // Env as it was when the host was last added
 }
 
 // NewHost starts a host.
 func NewHost(t testing.TB, name string) *Host {
 	h := &Host{Machine: newMachine(t), Name: name}
+	h.env = h.Env
 	h.SSHConfig = filepath.Join(h.Dir, "ssh_config")
 	WriteFile(t, filepath.Join(h.Dir, "known_hosts"), name+" "+h.NewKey("host_key"))
 	WriteFile(t, filepath.Join(h.Dir, "authorized_keys"), h.NewKey("id"))
@@ -106,12 +110,12 @@ func (h *Host) serve(conn *net.TCPConn) {
 	if err != nil {
 		return
 	}
+	h.mu.Lock()
 	var env strings.Builder
-	for _, entry := range h.Env {
+	for _, entry := range h.env {
 		fmt.Fprintf(&env, "%q ", entry)
 	}
 	args := []string{"-i", "-f", os.DevNull, "-E", filepath.Join(h.Dir, "sshd.log")}
-	h.mu.Lock()
 	for _, setting := range append(h.settings[:len(h.settings):len(h.settings)],
 		"HostKey "+h.Dir+"/host_key", "AuthorizedKeysFile "+h.Dir+"/authorized_keys", "SetEnv "+env.String(),
 		"StrictModes no", "UsePAM no", "PasswordAuthentication no", "KbdInteractiveAuthentication no", "PermitUserRC no") {
@@ -129,8 +133,11 @@ func (h *Host) serve(conn *net.TCPConn) {
 	_ = cmd.Wait()
 }
 
-// AddArgs is the command line that adds the host to a laptop.
+// AddArgs is the command line that adds the host to a laptop. Logins get Env as it is now.
 func (h *Host) AddArgs(flags ...string) []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.env = h.Env
 	return append([]string{"host", "add", h.Name, "--options", "-F " + h.SSHConfig}, flags...)
 }
 

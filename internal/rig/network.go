@@ -32,6 +32,7 @@ type Network struct {
 	roundTrip     time.Duration
 	bitsPerSecond int
 	stalled, lost bool
+	awaitsClients bool
 	cutAfter      int64
 	pairs         map[*pair]bool
 }
@@ -44,8 +45,8 @@ type direction struct {
 }
 
 type pair struct {
-	client, server net.Conn
-	lost, closed   bool // guarded by the network's lock
+	client, server     net.Conn
+	lost, closed, mute bool // guarded by the network's lock
 }
 
 type segment struct {
@@ -141,6 +142,9 @@ func (n *Network) Cut() { n.change(n.cutLocked) }
 // CutAfter cuts once, when this many more bytes have been sent to the host.
 func (n *Network) CutAfter(bytes int64) { n.change(func() { n.cutAfter = n.up.taken + bytes }) }
 
+// AwaitClients holds back what the host says on each connection, until the client has spoken.
+func (n *Network) AwaitClients() { n.change(func() { n.awaitsClients = true }) }
+
 // Refuse closes the port for good.
 func (n *Network) Refuse() { n.listener.Close() }
 
@@ -161,7 +165,7 @@ func (n *Network) connect(client net.Conn) {
 	}
 	p := &pair{client: client, server: server}
 	var handshake time.Duration
-	n.change(func() { p.lost, n.pairs[p], handshake = n.lost, true, n.roundTrip })
+	n.change(func() { p.lost, p.mute, n.pairs[p], handshake = n.lost, n.awaitsClients, true, n.roundTrip })
 	n.carry(p, server, client, &n.up, handshake)
 	n.carry(p, client, server, &n.down, handshake)
 }
@@ -187,7 +191,7 @@ func (n *Network) carry(p *pair, dst, src net.Conn, d *direction, handshake time
 		for s := range queue {
 			time.Sleep(time.Until(s.due))
 			switch {
-			case !n.awaitFlow(p):
+			case !n.awaitFlow(p, d):
 			case s.data == nil:
 				_ = dst.(*net.TCPConn).CloseWrite()
 			default:
@@ -222,10 +226,14 @@ func (n *Network) book(d *direction, size int) (due time.Time, backoff time.Dura
 }
 
 // awaitFlow reports whether the connection still delivers.
-func (n *Network) awaitFlow(p *pair) bool {
+func (n *Network) awaitFlow(p *pair, d *direction) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for n.stalled && !p.closed {
+	if d == &n.up && p.mute {
+		p.mute = false
+		n.flowing.Broadcast()
+	}
+	for (n.stalled || p.mute) && !p.closed {
 		n.flowing.Wait()
 	}
 	return !p.lost && !p.closed

@@ -58,11 +58,19 @@ type Attach struct {
 	Size       Size   `json:"size"`
 	// Top is the last top that the window wrote, or nil if it has written nothing.
 	Top *uint64 `json:"top,omitempty"`
-	// Gained is as in Sync.
-	Gained   int      `json:"gained,omitempty"`
+	Growth
 	ReadOnly bool     `json:"read_only,omitempty"`
 	Steal    bool     `json:"steal,omitempty"`
 	Terminal Terminal `json:"terminal,omitzero"`
+}
+
+// Growth is how a terminal has grown since it was last drawn. Many terminals
+// then take lines back from their scrollback, and a restore erases those.
+type Growth struct {
+	// Gained is how many more rows it has.
+	Gained int `json:"gained,omitempty"`
+	// Widened is how many rows it had, if it now has more columns.
+	Widened int `json:"widened,omitempty"`
 }
 
 // Sync asks to catch up. The window ignores output until the Restore with the same N.
@@ -70,9 +78,7 @@ type Sync struct {
 	N    uint64  `json:"n"`
 	Top  *uint64 `json:"top,omitempty"`
 	Size Size    `json:"size"`
-	// Gained is how many rows the terminal has gained since it was last drawn.
-	// Many terminals fill those from their scrollback, and a restore erases them.
-	Gained int `json:"gained,omitempty"`
+	Growth
 	// CursorRow is where the terminal has its cursor after a resize, from 1, or 0 if unknown.
 	CursorRow int `json:"cursor_row,omitempty"`
 }
@@ -111,7 +117,7 @@ type Paste struct {
 	Key []byte `json:"key"`
 }
 
-// Grant is the payload of TypeFetch and the parameters of KindImage.
+// Grant is the payload of TypeFetch and TypeDecline, and the parameters of KindImage.
 type Grant struct {
 	Grant string `json:"grant"`
 }

@@ -2,6 +2,8 @@ package wire
 
 import (
 	"fmt"
+	"net"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -49,6 +51,8 @@ type Forward struct {
 	Listen string      `json:"listen,omitempty"`
 	// Target is empty where each connection names its own, by SOCKS.
 	Target string `json:"target,omitempty"`
+	// Permit is ssh's PermitRemoteOpen: the HOST:PORT patterns that a remote SOCKS forward is limited to.
+	Permit string `json:"permit,omitempty"`
 	Error  string `json:"error,omitempty"`
 }
 
@@ -64,6 +68,15 @@ func (f Forward) String() string {
 		return f.Listen + " there to " + target + " here"
 	}
 	return f.Listen + " here to " + target + " there"
+}
+
+// Permits reports whether a host may have the laptop connect to target.
+func (f Forward) Permits(target string) bool {
+	host, port, _ := net.SplitHostPort(target)
+	return f.Permit == "" || slices.ContainsFunc(strings.Fields(f.Permit), func(pattern string) bool {
+		wantHost, wantPort, err := net.SplitHostPort(pattern)
+		return err == nil && (wantHost == "*" || wantHost == host) && (wantPort == "*" || wantPort == port)
+	})
 }
 
 // EndpointAt reads a forward's Listen or Target.

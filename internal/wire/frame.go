@@ -51,6 +51,7 @@ const (
 	TypeExit    Type = 0x25
 	TypeNotice  Type = 0x26
 	TypeProfile Type = 0x27
+	TypeDecline Type = 0x28
 
 	TypeInput Type = 0x40
 	TypePaste Type = 0x41

@@ -76,6 +76,8 @@ type Progress struct {
 	Step  string `json:"step"`
 	Done  int64  `json:"done,omitempty"`
 	Total int64  `json:"total,omitempty"`
+	// Stuck says that Step is why nothing will happen until the user acts.
+	Stuck bool `json:"stuck,omitempty"`
 }
 
 func (p Progress) String() string {

@@ -96,11 +96,14 @@ func (c *Conn) expectReporting(t Type, progress func(Progress)) (Frame, error) {
 }
 
 // Start opens a stream and waits until it is accepted.
-func (c *Conn) Start(open Open) (Accept, error) {
+func (c *Conn) Start(open Open) (Accept, error) { return c.StartReporting(open, nil) }
+
+// StartReporting is Start that hands progress each report on the way.
+func (c *Conn) StartReporting(open Open, progress func(Progress)) (Accept, error) {
 	if err := c.WriteJSON(TypeOpen, open); err != nil {
 		return Accept{}, err
 	}
-	return c.ReadAccept()
+	return c.readAccept(progress)
 }
 
 // Call makes one request of the stream and closes it. progress may be nil.

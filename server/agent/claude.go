@@ -31,7 +31,7 @@ var claude = &Adapter{
 	Prepare:         prepareClaude,
 	ParseHook:       parseClaudeHook,
 	ParseTranscript: parseClaudeTranscript,
-	Dialog:          regexp.MustCompile(`Enter to (confirm|continue|select)|❯ +\d\. |Paste code here`),
+	Dialog:          regexp.MustCompile(`(?i)enter to (confirm|continue|select)|esc to (cancel|exit|reject)|❯ +\d\. |paste code here`),
 	SubmitDelay:     150 * time.Millisecond,
 }
 

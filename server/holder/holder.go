@@ -108,6 +108,9 @@ func (h *holder) startProgram() error {
 	if err != nil {
 		return fmt.Errorf("write the session's files: %w", err)
 	}
+	if s.Umask != nil {
+		syscall.Umask(*s.Umask)
+	}
 	h.session, err = pool.Start(pool.Spec{
 		ID: s.ID, Path: s.Path, Args: append([]string{s.Argv0}, args...), Dir: s.Dir,
 		Env:  proc.Env(s.Env).With(proc.ServerVar, s.Server).With(proc.StateVar, s.State),

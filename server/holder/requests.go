@@ -101,11 +101,14 @@ func (h *holder) submit(send wire.Send) error {
 		h.session.AwaitRead(submitPatience)
 		time.Sleep(h.adapter.SubmitDelay)
 	}
-	if row, _ := h.row.current(); row.Status.Asking() && !send.Force {
+	row, _ := h.row.current()
+	if row.Status.Asking() && !send.Force {
 		return wire.Errorf(wire.CodeDenied, "a dialog opened after the text was typed, so Enter was not pressed; attach to it")
 	}
 	err := h.session.Type("\r")
-	h.awaitStatusOtherThan(wire.StatusIdle, submitPatience)
+	if !row.Status.Busy() {
+		h.awaitStatusOtherThan(row.Status, submitPatience)
+	}
 	return err
 }
 

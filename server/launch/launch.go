@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -26,6 +27,8 @@ type Plan struct {
 	Path  string `json:"path"`
 	Argv0 string `json:"argv0"`
 	Home  string `json:"home"`
+	// Umask is the login's, if it was asked.
+	Umask *int `json:"umask,omitempty"`
 }
 
 // Resolve plans a session. server is this executable.
@@ -56,7 +59,10 @@ func Resolve(start wire.Start, server string) (Plan, error) {
 	if plan.Argv0 = program; start.Agent == agent.Shell {
 		plan.Argv0 = loginName(program)
 	}
-	plan.Env = sessionEnv(env, start.Terminal).With("PWD", plan.Dir)
+	if mask, err := strconv.Atoi(env.Get(umaskVar)); err == nil {
+		plan.Umask = &mask
+	}
+	plan.Env = sessionEnv(env.Without(umaskVar), start.Terminal).With("PWD", plan.Dir)
 	return plan, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -19,13 +20,15 @@ import (
 const (
 	// envMarker parts the environment from whatever start-up files print.
 	envMarker = "\x00miao-env\x00"
+	// umaskVar rides along with the environment, and is then taken out.
+	umaskVar = "CAPTAIN_MIAO_UMASK"
 	// shellPatience is for start-up files that hang.
 	shellPatience = 10 * time.Second
 )
 
 // PrintEnv is `miao-server env`, which a shell runs once it has read its start-up files.
 func PrintEnv(w io.Writer) error {
-	_, err := io.WriteString(w, envMarker+strings.Join(os.Environ(), "\x00")+envMarker)
+	_, err := io.WriteString(w, envMarker+strings.Join(proc.Env(os.Environ()).With(umaskVar, strconv.Itoa(syscall.Umask(0))), "\x00")+envMarker)
 	return err
 }
 
@@ -65,7 +68,13 @@ func askShell(env proc.Env, server string, argv ...string) proc.Env {
 	ctx, cancel := context.WithTimeout(context.Background(), shellPatience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, userShell(env))
-	cmd.Args = append(argv, "-c", `exec "$`+proc.ServerVar+`" env`)
+	report := `exec "$` + proc.ServerVar + `" env`
+	cmd.Args = append(argv, "-c", report)
+	// A start-up file may exec another shell, which reads this instead. Where that
+	// shell knows its own name, it can be made to read its interactive files too.
+	if cmd.Stdin = strings.NewReader(report + "\n"); slices.Contains(argv, "-i") {
+		cmd.Stdin = strings.NewReader(`exec "${0#-}" -i -c '` + report + "'\n")
+	}
 	cmd.Env = env.Without(proc.RoleVar).With(proc.ServerVar, server)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -14,6 +14,7 @@ import (
 const (
 	keepBuildsFor = 7 * 24 * time.Hour
 	tidyEvery     = 12 * time.Hour
+	checkEvery    = 15 * time.Second
 )
 
 // keepBuilds marks this build as in use, and clears away those that are not.
@@ -24,12 +25,25 @@ func (l *link) keepBuilds(ctx context.Context) {
 		_ = l.removeBuilds(func(path string, info os.FileInfo) bool {
 			return time.Since(info.ModTime()) > keepBuildsFor && path != filepath.Dir(newest)
 		})
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(tidyEvery):
+		for range tidyEvery / checkEvery {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(checkEvery):
+				l.endIfDeleted()
+			}
 		}
 	}
+}
+
+// endIfDeleted makes the hub deploy again once the cache has been cleared, since
+// new holders and the hooks of running ones need the file.
+func (l *link) endIfDeleted() bool {
+	_, err := os.Stat(l.server)
+	if errors.Is(err, os.ErrNotExist) {
+		l.hangUp()
+	}
+	return errors.Is(err, os.ErrNotExist)
 }
 
 // buildsFolder is the folder of all builds, or "" if this one was not deployed.
@@ -65,7 +79,7 @@ func (l *link) uninstall(wire.None) (wire.None, error) {
 	if len(l.store.IDs()) > 0 {
 		return wire.None{}, wire.Errorf(wire.CodeDenied, "it still has sessions; end them first with `miao kill`")
 	}
-	l.stopRoster()
+	l.stopWatching()
 	err := l.removeBuilds(func(string, os.FileInfo) bool { return true })
 	if _, dangling := os.Stat(l.fixedPath()); dangling != nil {
 		_ = os.Remove(l.fixedPath())

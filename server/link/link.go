@@ -19,15 +19,15 @@ import (
 )
 
 type link struct {
-	ctx        context.Context
-	store      state.Store
-	server     string
-	clock      mux.Clock
-	roster     *Roster
-	stopRoster func()
-	service    wire.Service
-	claimed    atomic.Pointer[wire.Claim]
-	arrivals   arrivals
+	ctx                  context.Context
+	store                state.Store
+	server               string
+	clock                mux.Clock
+	roster               *Roster
+	stopWatching, hangUp func()
+	service              wire.Service
+	claimed              atomic.Pointer[wire.Claim]
+	arrivals             arrivals
 }
 
 // Serve answers one hub on conn until it hangs up, falls silent or ctx ends.
@@ -43,7 +43,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 	defer cancel()
 	defer session.Close()
 
-	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store)}
+	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store), hangUp: func() { session.Close() }}
 	l.service = wire.Service{Handlers: map[wire.Kind]wire.Handler{
 		wire.KindControl:   l.clock.AnswerPings,
 		wire.KindPace:      func(conn *wire.Conn, _ wire.Open) error { return session.Pace(conn) },
@@ -59,9 +59,9 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 		wire.KindUninstall: wire.Request(l.uninstall),
 	}}
 	var watching context.Context
-	watching, l.stopRoster = context.WithCancel(ctx)
+	watching, l.stopWatching = context.WithCancel(ctx)
 	workers.Go(func() { l.roster.Run(watching) })
-	workers.Go(func() { l.keepBuilds(ctx) })
+	workers.Go(func() { l.keepBuilds(watching) })
 	workers.Go(func() { session.CloseWhenSilent(ctx) })
 	for {
 		stream, err := session.Accept()
@@ -101,6 +101,9 @@ func (l *link) start(start wire.Start) (wire.None, error) {
 		if _, err := l.store.Load(start.ID); err == nil {
 			return wire.None{}, nil
 		}
+	}
+	if l.endIfDeleted() { // the client then asks the next link
+		return wire.None{}, io.ErrClosedPipe
 	}
 	plan, err := launch.Resolve(start, l.server)
 	if agent := l.agentSocket(); agent != "" {

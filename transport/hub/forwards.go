@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"slices"
 	"sync"
@@ -175,7 +176,11 @@ func (h *host) carryHere(ctx context.Context, on *online, f wire.Forward, incomi
 	} else if f.Target == "" {
 		target.Address = incoming.Target
 	}
-	conn, err := tunnel.Dial(ctx, target)
+	var conn net.Conn
+	err := fmt.Errorf("PermitRemoteOpen does not allow %.100q", target.Address)
+	if f.Permits(target.Address) {
+		conn, err = tunnel.Dial(ctx, target)
+	}
 	if err != nil {
 		h.log.printf("forward %v: %v", f, err)
 	}

@@ -14,6 +14,8 @@ import (
 // connectPatience is how long a stream waits for a host that shows no progress.
 const connectPatience = 45 * time.Second
 
+var errStopped = wire.Errorf(wire.CodeOffline, "the hub stopped connecting to it; try again")
+
 // host is what the hub knows of one host. Its keeper owns the connection.
 type host struct {
 	name string
@@ -180,6 +182,11 @@ func (h *host) awaitLink(conn *wire.Conn, patient bool) (*online, error) {
 		case failures > failuresBefore && !patient:
 			return nil, wire.Errorf(wire.CodeOffline, "%s", info.Error)
 		}
+		if info.Suspended {
+			progress = wire.Progress{Step: "it is suspended", Stuck: true}
+		} else if info.State == wire.HostFailed && patient {
+			progress = wire.Progress{Step: info.Error, Stuck: true}
+		}
 		if progress != told && progress.Step != "" {
 			if err := conn.WriteJSON(wire.TypeProgress, progress); err != nil {
 				return nil, err
@@ -195,31 +202,43 @@ func (h *host) awaitLink(conn *wire.Conn, patient bool) (*online, error) {
 			}
 			return nil, wire.Errorf(wire.CodeOffline, "connect: no answer in %v; check your network, and see `miao host ls`", connectPatience)
 		case <-h.ctx.Done():
-			return nil, wire.Errorf(wire.CodeOffline, "the hub stopped connecting to it; try again")
+			return nil, errStopped
 		}
 	}
 }
 
 func (h *host) relay(near *wire.Conn, open wire.Open) error {
-	on, err := h.awaitLink(near, open.Patient)
+	on, far, err := h.openStream(near, open)
 	if err != nil {
 		return err
 	}
-	if open.Kind == wire.KindStart {
-		on.awaitClaim(on.ctx) // which decides the session's SSH_AUTH_SOCK
-	}
 	// The client hears a plain end: nobody knows how much of its stream got through.
 	defer context.AfterFunc(on.ctx, func() { near.Close() })()
-	far, err := on.session.Open()
-	if err != nil {
-		return wire.Errorf(wire.CodeOffline, "the connection has just ended; try again")
-	}
 	wire.Relay(near, far, open, func(f wire.Frame) error {
 		f.SetStamp(on.heartbeat.Stamp())
 		nudge(h.typed)
 		return nil
 	})
 	return nil
+}
+
+// openStream goes on to the next link if this one has just ended.
+func (h *host) openStream(near *wire.Conn, open wire.Open) (*online, *wire.Conn, error) {
+	for {
+		on, err := h.awaitLink(near, open.Patient)
+		if err != nil {
+			return nil, nil, err
+		}
+		if open.Kind == wire.KindStart {
+			on.awaitClaim(on.ctx) // which decides the session's SSH_AUTH_SOCK
+		}
+		if far, err := on.session.Open(); err == nil {
+			return on, far, nil
+		}
+		if <-on.ctx.Done(); h.ctx.Err() != nil {
+			return nil, nil, errStopped
+		}
+	}
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Round(100*time.Microsecond)) / 1e6 }

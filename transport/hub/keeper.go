@@ -37,16 +37,17 @@ const (
 type keeper struct {
 	host *host
 
-	link       *link
-	linkedAt   time.Time
-	rowsEnded  chan struct{}
-	received   uint64
-	heardAt    time.Time
-	pingedAt   time.Time
-	owedSince  time.Time // when the link was first sent something that it has not answered
-	silent     bool      // the link is kept, but the host is shown as offline
-	everLinked bool
-	asks       bool // the last login cost the user a secret
+	link      *link
+	linkedAt  time.Time
+	rowsEnded chan struct{}
+	received  uint64
+	heardAt   time.Time
+	pingedAt  time.Time
+	owedSince time.Time // when the link was first sent something that it has not answered
+	silent    bool      // the link is kept, but the host is shown as offline
+	// redial is clear when the user has asked for a connection, and so may have opened a ControlMaster.
+	redial bool
+	asks   bool // the last login cost the user a secret
 
 	dialed     chan dialResult // not nil during an attempt
 	cancelDial context.CancelFunc
@@ -54,7 +55,8 @@ type keeper struct {
 	setbacks   int
 	eagerUntil time.Time
 	eagerTries int
-	failed     bool // trying again needs the user
+	failure    error // why trying again needs the user
+	wasted     int   // logins in a row that cost a secret and came to nothing
 }
 
 type dialResult struct {
@@ -99,12 +101,13 @@ func (k *keeper) run(ctx context.Context) {
 			k.startDial(ctx)
 		case <-k.host.hurry:
 			if k.link == nil || k.silent {
+				k.redial = k.redial && k.failure == nil
 				k.startDial(ctx)
 			}
 		case <-k.host.reconfigured:
 			k.stopDial()
 			k.dropLink()
-			k.asks = false
+			k.asks, k.redial = false, false
 			k.startDial(ctx)
 		}
 	}
@@ -119,7 +122,7 @@ func (k *keeper) wake(ctx context.Context, gap time.Duration) {
 		k.received, k.owedSince = k.link.session.Received(), time.Time{}
 		k.probe()
 	}
-	if !k.failed && (k.link == nil || !k.asks) {
+	if k.failure == nil && (k.link == nil || !k.asks) {
 		k.startDial(ctx)
 	}
 }
@@ -138,9 +141,10 @@ func (k *keeper) listen() bool {
 		return false
 	}
 	k.received, k.heardAt, k.owedSince = k.link.session.Received(), time.Now(), time.Time{}
+	k.failure = nil
 	k.stopDial()
 	if k.silent {
-		k.silent, k.failed = false, false
+		k.silent = false
 		k.host.log.printf("the connection answers again")
 		k.host.goOnline(k.link, nil)
 	}
@@ -161,12 +165,14 @@ func (k *keeper) check(ctx context.Context) {
 	if late > redialAfter && !k.silent {
 		k.eagerUntil, k.eagerTries = time.Now().Add(eagerFor), 0 // the laptop may be changing networks
 	}
-	if late > redialAfter && (!k.asks || late > askAfter) && k.retry == nil && !k.failed {
+	if late > redialAfter && (!k.asks || late > askAfter) && k.retry == nil && k.failure == nil {
 		k.startDial(ctx)
 	}
 	if late > offlineAfter && !k.silent {
 		k.silent = true
-		k.goOffline("the host has stopped answering")
+		if k.goOffline("the host has stopped answering"); k.failure != nil {
+			k.leave(k.link.epoch, wire.HostFailed, k.failure, 1)
+		}
 	}
 	if late > dropAfter {
 		k.dropLink()
@@ -203,10 +209,10 @@ func (k *keeper) lose(ctx context.Context) {
 }
 
 func (k *keeper) startDial(ctx context.Context) {
-	if k.retry, k.failed = nil, false; k.dialed != nil {
+	if k.retry, k.failure = nil, nil; k.dialed != nil {
 		return
 	}
-	a := &attempt{host: k.host, request: sshdial.Request{Eager: time.Now().Before(k.eagerUntil), Tries: k.eagerTries, Redial: k.everLinked, Asks: k.asks}}
+	a := &attempt{host: k.host, request: sshdial.Request{Eager: time.Now().Before(k.eagerUntil), Tries: k.eagerTries, Redial: k.redial, Asks: k.asks}}
 	k.host.update(func() {
 		if a.settings, a.epoch = k.host.info.HostSettings, k.host.epoch; k.host.info.State == wire.HostFailed {
 			k.host.leaveLocked(wire.HostConnecting, nil)
@@ -246,8 +252,11 @@ func (k *keeper) finishDial(result dialResult) {
 		return
 	}
 	state := wire.HostOffline
-	if k.failed = wire.CodeOf(result.err) != ""; k.failed {
-		state = wire.HostFailed
+	if result.tookSecret.Load() {
+		k.wasted++ // once may be a server that tired of waiting for the answer
+	}
+	if wire.CodeOf(result.err) != "" || k.wasted > 1 {
+		state, k.failure, k.wasted = wire.HostFailed, result.err, 0
 	} else {
 		k.retryLater()
 	}
@@ -277,7 +286,7 @@ func (k *keeper) adopt(l *link) {
 		k.setbacks = 0
 	}
 	now := time.Now()
-	k.link, k.everLinked, k.received = l, true, l.session.Received()
+	k.link, k.redial, k.wasted, k.received = l, true, 0, l.session.Received()
 	k.linkedAt, k.heardAt, k.pingedAt = now, now, now
 	k.host.log.printf("connected to miao-server %s", l.version)
 	l.workers.Go(func() {

@@ -43,6 +43,8 @@ func resolve(ctx context.Context, r Request) (config, error) {
 		return nil, fmt.Errorf("read the ssh config: %w", ctx.Err())
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, wire.Errorf(wire.CodeFailed, "read the ssh config: there is no ssh on the PATH; install OpenSSH's client, then run `miao hub stop`")
+	case err != nil && strings.Contains(complaint.String(), "Could not resolve"): // to canonicalize the name
+		return nil, notFound(r.Target)
 	case err != nil:
 		first, _, _ := strings.Cut(strings.TrimSpace(complaint.String()), "\n")
 		return nil, wire.Errorf(wire.CodeInvalid, "read the ssh config: %s; check the target and --options", strings.TrimSpace(first))
@@ -80,6 +82,7 @@ func (c config) needsOpenSSH(r Request) string {
 	for _, key := range []string{
 		"proxyjump", "proxycommand", "certificatefile", "pkcs11provider", "compression", "bindaddress",
 		"bindinterface", "knownhostscommand", "revokedhostkeys", "verifyhostkeydns", "checkhostip", "setenv",
+		"nohostauthenticationforlocalhost",
 	} {
 		if c.isOn(key) {
 			return key

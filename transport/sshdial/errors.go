@@ -2,6 +2,7 @@ package sshdial
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/skeema/knownhosts"
@@ -22,23 +23,33 @@ func unreachable(c config, words string) error {
 	return fmt.Errorf("connect to %s: %s; check that ssh reaches it", c.address(), plain.Line(plain.Clip(words, 300)))
 }
 
-func keyChanged(c config) error {
-	return wire.Errorf(wire.CodeDenied, "check the host key: it has changed, so this may not be your host; if you know why, run `ssh-keygen -R '%s'`",
-		knownhosts.Normalize(keyName(c)))
+func notFound(name string) error {
+	return fmt.Errorf("find %s: no such name; check its spelling, your ssh config and your network", name)
 }
+
+// keyChanged takes the name that known_hosts has for the host.
+func keyChanged(name string) error {
+	return wire.Errorf(wire.CodeDenied, "check the host key: it has changed, so this may not be your host; if you know why, run `ssh-keygen -R '%s'`", name)
+}
+
+// changedHost finds whose key it was, which may be a jump host's.
+var changedHost = regexp.MustCompile(`Host key for ([^\s']+) has changed`)
 
 // explainOpenSSH turns what ssh printed before it gave up into one message.
 func explainOpenSSH(words string, c config) error {
 	said := func(phrase string) bool { return strings.Contains(words, phrase) }
 	switch {
 	case said("IDENTIFICATION HAS CHANGED"), said("REVOKED HOST KEY"):
-		return keyChanged(c)
+		if named := changedHost.FindStringSubmatch(words); named != nil {
+			return keyChanged(plain.Line(named[1]))
+		}
+		return keyChanged(knownhosts.Normalize(keyName(c)))
 	case said("Host key verification failed"):
 		return wire.Errorf(wire.CodeDenied, "check the host key: it is not known, and was not accepted; check it, and accept it here or with ssh")
 	case said("Permission denied ("), said("Too many authentication failures"):
 		return wire.Errorf(wire.CodeDenied, "log in as %s: denied; check the user name, and that your key is authorized there and loaded (`ssh-add -l`)", c.get("user"))
 	case said("Could not resolve hostname"):
-		return fmt.Errorf("find %s: no such name; check its spelling, your ssh config and your network", c.get("hostname"))
+		return notFound(c.get("hostname"))
 	case said("Connection refused"):
 		return refused(c)
 	case said("timed out"):

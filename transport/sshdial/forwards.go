@@ -21,6 +21,9 @@ func (c config) forwards() (forwards []wire.Forward) {
 			target = ""
 		}
 		f := wire.Forward{Kind: kind, Listen: endpoint(listen, defaultHost), Target: endpoint(target, "")}
+		if permit := strings.Join(c["permitremoteopen"], " "); kind == wire.ForwardRemote && target == "" && permit != "any" {
+			f.Permit = permit
+		}
 		// ssh also lists a local forward to a socket among the dynamic ones.
 		if kind != wire.ForwardDynamic || !slices.ContainsFunc(forwards, func(other wire.Forward) bool { return other.Listen == f.Listen }) {
 			forwards = append(forwards, f)

@@ -55,7 +55,7 @@ func runNatively(ctx context.Context, r Request, c config) (io.ReadWriteCloser, 
 		return nil, timedOut(c)
 	case knownhosts.IsHostKeyChanged(err):
 		_, _ = fmt.Fprintln(r.Log, err)
-		return nil, keyChanged(c)
+		return nil, keyChanged(knownhosts.Normalize(keyName(c)))
 	}
 	return nil, fmt.Errorf("%w: %w", errNotPlain, err)
 }
@@ -99,6 +99,7 @@ func clientConfig(c config) (*ssh.ClientConfig, error) {
 	}
 	supported := ssh.SupportedAlgorithms()
 	client := &ssh.ClientConfig{
+		ClientVersion:   banner,
 		User:            c.get("user"),
 		HostKeyCallback: known.HostKeyCallback(),
 		// Asking for a kind of key that is not on file would look like a changed key.

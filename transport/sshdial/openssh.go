@@ -26,8 +26,11 @@ func runOpenSSH(r Request, c config) (io.ReadWriteCloser, error) {
 	settings := []string{
 		"ClearAllForwardings=yes", "ControlMaster=no", "ForwardAgent=no", "ForwardX11=no",
 		"PermitLocalCommand=no", "LogLevel=INFO",
-		fmt.Sprintf("ConnectTimeout=%.0f", timeout.Seconds()),
 		"ServerAliveInterval=30", // so that ssh ends if the hub dies behind a dead network
+	}
+	// The timeout would include a jump host's own login, and the time that the user takes over its questions.
+	if !c.isOn("proxyjump") && !c.isOn("proxycommand") {
+		settings = append(settings, fmt.Sprintf("ConnectTimeout=%.0f", timeout.Seconds()))
 	}
 	if !c.isOn("stricthostkeychecking") {
 		settings = append(settings, "StrictHostKeyChecking=accept-new") // "no" would go on past a changed key

@@ -14,10 +14,11 @@ import (
 // The flags of ssh, by what miao does with them.
 const (
 	withValue = "BbcDEeFIiJLlmoPpRSw"
-	withFile  = "EFi"
-	kept      = "46AaCgKkvXxYy"
-	// dropped suit an interactive login or a tunnel, and would keep the server from running.
-	dropped = "fMNnqTt"
+	withFile  = "Fi"
+	kept      = "46AaCgKkvXxY"
+	// dropped suit an interactive login or a tunnel, and would keep the server from
+	// running or hide why a login failed. So would -E, which takes a value.
+	dropped = "fMNnqTty"
 )
 
 // SplitOptions is CleanOptions for a line, which it reads as a shell would.
@@ -45,6 +46,10 @@ func CleanOptions(words []string) ([]string, error) {
 			case strings.Contains(dropped, flag):
 			case !strings.Contains(withValue, flag):
 				return nil, fmt.Errorf("the ssh options: %q cannot be used", "-"+flag)
+			case flag == "E" && flags != "":
+				flags = ""
+			case flag == "E" && len(words) > 0:
+				words = words[1:]
 			case flags != "":
 				options, flags = append(options, "-"+flag, optionValue(flag, flags)), ""
 			case len(words) > 0:

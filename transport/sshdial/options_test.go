@@ -16,7 +16,7 @@ func TestSplitOptions(t *testing.T) {
 		"":                                 "",
 		"-p2222 -ACJ jump":                 "-p|2222|-A|-C|-J|jump",
 		"-F conf -i '~/my key'":            "-F|/conf|-i|/home/me/my key",
-		"-F none -tt -fN":                  "-F|none",
+		"-F none -tt -fNy -E log -Elog":    "-F|none",
 		`-o "ProxyCommand=nc %h %p; $(x)"`: "-o|ProxyCommand=nc %h %p; $(x)",
 	} {
 		if got, err := SplitOptions(line); err != nil || strings.Join(got, "|") != want {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -16,13 +17,25 @@ const (
 	racePatience = 3 * time.Second
 )
 
-// greeted is a connection whose server has begun to speak.
+const banner = "SSH-2.0-miao"
+
+// greeted is a connection whose server has begun to speak. The banner has been
+// sent already, since a front end that shares its port waits for it.
 type greeted struct {
 	net.Conn
-	buffered *bufio.Reader
+	buffered   *bufio.Reader
+	pastBanner bool
 }
 
-func (g greeted) Read(p []byte) (int, error) { return g.buffered.Read(p) }
+func (g *greeted) Read(p []byte) (int, error) { return g.buffered.Read(p) }
+
+func (g *greeted) Write(p []byte) (int, error) {
+	if !g.pastBanner {
+		g.pastBanner = true
+		return len(p), nil
+	}
+	return g.Conn.Write(p)
+}
 
 // reach returns the first connection on which the server speaks. When eager it
 // starts another while the earlier ones hang.
@@ -75,7 +88,8 @@ func greet(ctx context.Context, c config, patience time.Duration) (net.Conn, err
 		return nil, err
 	}
 	keep := context.AfterFunc(ctx, func() { conn.Close() })
-	g := greeted{conn, bufio.NewReader(conn)}
+	g := &greeted{Conn: conn, buffered: bufio.NewReader(conn)}
+	_, _ = io.WriteString(conn, banner+"\r\n") // the read says if it failed
 	if _, err = g.buffered.Peek(1); !keep() || err != nil {
 		conn.Close()
 		return nil, errors.Join(ctx.Err(), err)

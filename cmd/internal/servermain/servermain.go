@@ -60,7 +60,7 @@ func dispatch(command string, args []string) (int, error) {
 		_, err := fmt.Println(usage)
 		return 0, err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGPIPE)
 	defer stop()
 	self, err := os.Executable()
 	if err == nil {

@@ -1,0 +1,72 @@
+package pool
+
+import (
+	"slices"
+	"time"
+)
+
+// electionDelay is how long a window of another size waits to fill a vacancy. A
+// link that drops takes its windows one by one, and they come back in any order.
+const electionDelay = 500 * time.Millisecond
+
+// electLocked fills a vacancy with the writable window that was active last. It
+// waits for a moment if that would resize the session.
+func (s *Session) electLocked() {
+	nudge(s.mayRead)
+	next := s.successorLocked()
+	switch {
+	case next == nil:
+	case next.size == s.sizeLocked():
+		s.leadLocked(next)
+	case s.election == nil:
+		s.election = time.AfterFunc(electionDelay, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if s.election = nil; s.successorLocked() != nil {
+				s.leadLocked(s.successorLocked())
+			}
+		})
+	}
+}
+
+func (s *Session) successorLocked() *window {
+	for _, w := range slices.Backward(s.windows) {
+		if s.leader == nil && !w.readOnly {
+			return w
+		}
+	}
+	return nil
+}
+
+// chooseLocked makes w the leader by the user's own act, which holds through a reconnect.
+func (s *Session) chooseLocked(w *window) {
+	s.chosen = w.client
+	s.leadLocked(w)
+}
+
+func (s *Session) leadLocked(w *window) {
+	if s.leader == w || s.exited {
+		return
+	}
+	s.leader = w
+	s.windows = append(slices.DeleteFunc(s.windows, func(other *window) bool { return other == w }), w)
+	s.useProfileLocked(w.terminal)
+	s.fitLeaderLocked()
+	s.catchUpAllLocked()
+	nudge(s.mayRead)
+}
+
+// fitLeaderLocked gives the session the leader's size, and reports whether that changed it.
+func (s *Session) fitLeaderLocked() bool {
+	size := s.leader.size
+	if size == s.sizeLocked() {
+		return false
+	}
+	s.model.Resize(size.Cols, size.Rows)
+	s.pty.resize(size, s.spec.Terminal)
+	s.screenChangedLocked()
+	for _, w := range s.windows {
+		w.behind = true
+	}
+	return true
+}
