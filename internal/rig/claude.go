@@ -24,14 +24,14 @@ func (m *Machine) InstallClaude(trusted ...string) *Model {
 	}
 	pinned := filepath.Join(cached(m.t, "claude-"+claudeVersion), "claude")
 	model := newModel(m.t)
-	m.Install("claude", fmt.Sprintf("export ANTHROPIC_BASE_URL=%s ANTHROPIC_AUTH_TOKEN=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1\nexec '%s' \"$@\"",
+	m.Install("claude", fmt.Sprintf("export ANTHROPIC_BASE_URL=%s ANTHROPIC_AUTH_TOKEN=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1\nexec '%s' --permission-mode default \"$@\"",
 		model.server.URL, pinned))
 	projects := map[string]any{}
 	for _, dir := range trusted {
 		projects[dir] = map[string]bool{"hasTrustDialogAccepted": true}
 	}
 	WriteFile(m.t, m.Path(".claude.json"), string(wire.JSON(map[string]any{"hasCompletedOnboarding": true, "projects": projects})))
-	WriteFile(m.t, m.Path(".claude/settings.json"), `{"permissions":{"defaultMode":"default"}}`)
+	WriteFile(m.t, m.Path(".claude/settings.json"), `{"includeCoAuthoredBy":false}`)
 	return model
 }
 

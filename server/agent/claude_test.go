@@ -42,22 +42,27 @@ func replay(t *testing.T, names ...string) (string, Facts) {
 
 func TestRecordedHooksGiveTheStatus(t *testing.T) {
 	for name, want := range map[string]string{
-		"prompt":             "idle working done",
-		"permission-approve": "idle working approval working done",
-		"permission-deny":    "idle working approval",
-		"hook-deny":          "idle working approval working done",
-		"two-calls":          "idle working approval working approval working done",
-		"question":           "idle working decision working done",
-		"plan-approve":       "idle working approval working done",
-		"tool-failure":       "idle working done",
-		"api-error":          "idle working error",
-		"compact":            "idle compacting idle",
-		"background-shell":   "idle working task working done",
-		"subagent":           "idle working approval working done",
+		"prompt":             "starting working done",
+		"permission-approve": "starting working approval working done",
+		"permission-deny":    "starting working approval",
+		"hook-deny":          "starting working approval working done",
+		"two-calls":          "starting working approval working approval working done",
+		"question":           "starting working decision working done",
+		"plan-approve":       "starting working approval working done",
+		"tool-failure":       "starting working done",
+		"api-error":          "starting working error",
+		"background-shell":   "starting working task working done",
+		"subagent":           "starting working approval working done",
 	} {
 		if got, _ := replay(t, "startup", name); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestCompactionLeavesTheStatusAsItWas(t *testing.T) {
+	if got, _ := replay(t, "prompt", "compact"); got != "working done compacting done" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -55,6 +55,11 @@ func (s State) Fold(signal Signal) State {
 	case Reported:
 		s.endWaits(func(w wait) bool { return w.guessed })
 		s.report(signal)
+	case Ready:
+		// At start-up this comes before the prompt, and before dialogs that no hook tells of.
+		if s.hooked && !s.reporting && !s.compacting && signal.Source == "" {
+			s.enter(wire.StatusIdle, Ready)
+		}
 	default:
 		s.endWaits(func(w wait) bool { return w.guessed })
 		s.hooked = true
@@ -136,10 +141,6 @@ func (s *State) hook(signal Signal) {
 		}
 	}
 	switch signal.Kind {
-	case Ready:
-		if !s.compacting {
-			move(wire.StatusIdle)
-		}
 	case TurnBegan:
 		s.endTurn()
 		s.afterTurn = Signal{}

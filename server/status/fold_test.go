@@ -53,7 +53,10 @@ func TestFold(t *testing.T) {
 		"the next turn is done again":              {[]Signal{working, done, seen, working, done}, wire.StatusDone},
 		"a dialog on the screen is a decision":     {[]Signal{{Kind: DialogShown}}, wire.StatusDecision},
 		"which typing ends":                        {[]Signal{{Kind: DialogShown}, seen}, wire.StatusStarting},
-		"output counts only until the agent talks": {[]Signal{ready, {Kind: Active}}, wire.StatusIdle},
+		"output counts only until the agent talks": {[]Signal{began, ended, seen, {Kind: Active}}, wire.StatusIdle},
+		"the first hook is too early for a prompt": {[]Signal{ready}, wire.StatusStarting},
+		"and a dialog may follow it":               {[]Signal{ready, {Kind: DialogShown}}, wire.StatusDecision},
+		"a later one starts a new conversation":    {[]Signal{began, ready}, wire.StatusIdle},
 		"a dead reporter's wait goes with it":      {[]Signal{blocked, Withdrawn}, wire.StatusIdle},
 	} {
 		if got := fold(test.signals...).Verdict().Status; got != test.want {
