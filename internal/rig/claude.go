@@ -4,9 +4,9 @@ package rig
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
-	"net"
-	"os"
+	"net/http"
 	"path/filepath"
 
 	"miao/internal/wire"
@@ -19,9 +19,6 @@ var claudeVersion string
 // It talks to the model that is returned, with a dummy key, and trusts the folders.
 func (m *Machine) InstallClaude(trusted ...string) *Model {
 	m.t.Helper()
-	if interfaces, err := net.Interfaces(); os.Getuid() == 0 && (err != nil || hasWayOut(interfaces)) {
-		m.t.Fatal("as root, an agent may run only where there is nothing but loopback")
-	}
 	pinned := filepath.Join(cached(m.t, "claude-"+claudeVersion), "claude")
 	model := newModel(m.t)
 	m.Install("claude", fmt.Sprintf("export ANTHROPIC_BASE_URL=%s ANTHROPIC_AUTH_TOKEN=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1\nexec '%s' --permission-mode default \"$@\"",
@@ -35,11 +32,36 @@ func (m *Machine) InstallClaude(trusted ...string) *Model {
 	return model
 }
 
-func hasWayOut(interfaces []net.Interface) bool {
-	for _, i := range interfaces {
-		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			return true
+func (m *Model) serveMessages(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Model    string
+		Tools    []json.RawMessage
+		Messages []struct {
+			Content []struct{ Source struct{ Data []byte } }
 		}
 	}
-	return false
+	_ = json.NewDecoder(r.Body).Decode(&request) // content may also be a plain string
+	for _, message := range request.Messages {
+		for _, part := range message.Content {
+			m.keepImage(part.Source.Data)
+		}
+	}
+	m.answer(w, r, len(request.Tools) == 0, func(next reply) []object {
+		start, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": next.text}, "end_turn"
+		if next.tool != "" {
+			start = object{"type": "tool_use", "id": "toolu_" + wire.NewID(), "name": next.tool, "input": object{}}
+			delta, stop = object{"type": "input_json_delta", "partial_json": next.input}, "tool_use"
+		}
+		return []object{
+			{"type": "message_start", "message": object{
+				"id": "msg_" + wire.NewID(), "type": "message", "role": "assistant", "model": request.Model, "content": []any{},
+				"usage": object{"input_tokens": 100, "cache_read_input_tokens": ModelTokens - 100, "output_tokens": 1},
+			}},
+			{"type": "content_block_start", "index": 0, "content_block": start},
+			{"type": "content_block_delta", "index": 0, "delta": delta},
+			{"type": "content_block_stop", "index": 0},
+			{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": 20}},
+			{"type": "message_stop"},
+		}
+	})
 }

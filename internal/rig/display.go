@@ -34,7 +34,9 @@ func (l *Laptop) Copy(mime string, data []byte) int {
 	cmd := l.Command("xclip", "-selection", "clipboard", "-quiet", "-t", mime, "-i")
 	cmd.Stdin = bytes.NewReader(data)
 	startServer(l.t, cmd)
-	Until(l.t, "the clipboard to change", func() bool { return l.Clipboard(mime) == string(data) })
+	Until(l.t, "the clipboard to change", func() bool {
+		return strings.Contains(l.Clipboard("TARGETS"), mime) && l.Clipboard(mime) == string(data)
+	})
 	return cmd.Process.Pid
 }
 

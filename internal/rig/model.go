@@ -3,10 +3,11 @@
 package rig
 
 import (
-	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -20,33 +21,35 @@ const (
 	ModelTokens = 12_100
 )
 
-// Model is a mock of Anthropic's messages API. Each turn waits until the test
+// Model is a mock of Anthropic's messages API and OpenAI's responses API. Each turn waits until the test
 // gives its reply, so an agent is at work for as long as the test needs.
 type Model struct {
 	server  *httptest.Server
-	replies chan block
+	replies chan reply
 
 	mu     sync.Mutex
 	images [][]byte
-	calls  int
 }
 
 type object = map[string]any
 
-// block is one content block, as the two events that stream it.
-type block struct {
-	start, delta object
-	stopReason   string
+// reply is text, a call of a tool, or a failure.
+type reply struct {
+	text, tool, input string
+	fails             bool
 }
 
-func text(s string) block {
-	return block{object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s}, "end_turn"}
-}
-
+// newModel refuses to serve an agent that runs as root with more than loopback.
 func newModel(t testing.TB) *Model {
-	m := &Model{replies: make(chan block, 16)}
+	interfaces, err := net.Interfaces()
+	Must(t, err)
+	if os.Getuid() == 0 && slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
+		t.Fatal("as root, an agent may run only where there is nothing but loopback")
+	}
+	m := &Model{replies: make(chan reply, 16)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", m.serve)
+	mux.HandleFunc("POST /v1/messages", m.serveMessages)
+	mux.HandleFunc("POST /v1/responses", m.serveResponses)
 	m.server = httptest.NewServer(mux)
 	t.Cleanup(func() {
 		close(m.replies)
@@ -56,16 +59,15 @@ func newModel(t testing.TB) *Model {
 }
 
 // Say makes text the next reply.
-func (m *Model) Say(s string) { m.replies <- text(s) }
+func (m *Model) Say(text string) { m.replies <- reply{text: text} }
 
 // Call makes the next reply a call of a tool.
 func (m *Model) Call(tool string, input map[string]any) {
-	m.calls++
-	m.replies <- block{
-		object{"type": "tool_use", "id": fmt.Sprintf("toolu_%d", m.calls), "name": tool, "input": object{}},
-		object{"type": "input_json_delta", "partial_json": string(wire.JSON(input))}, "tool_use",
-	}
+	m.replies <- reply{tool: tool, input: string(wire.JSON(input))}
 }
+
+// Fail makes the next reply an HTTP 400.
+func (m *Model) Fail() { m.replies <- reply{fails: true} }
 
 // Images returns every image that the model has been sent.
 func (m *Model) Images() [][]byte {
@@ -74,45 +76,30 @@ func (m *Model) Images() [][]byte {
 	return slices.Clone(m.images)
 }
 
-func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Model    string
-		Tools    []json.RawMessage
-		Messages []struct {
-			Content []struct{ Source struct{ Data []byte } }
-		}
-	}
-	_ = json.NewDecoder(r.Body).Decode(&request) // content may also be a plain string
+func (m *Model) keepImage(image []byte) {
 	m.mu.Lock()
-	for _, message := range request.Messages {
-		for _, part := range message.Content {
-			if len(part.Source.Data) > 0 {
-				m.images = append(m.images, part.Source.Data)
-			}
-		}
+	defer m.mu.Unlock()
+	if len(image) > 0 {
+		m.images = append(m.images, image)
 	}
-	m.mu.Unlock()
-	// A request with no tools is for the title.
-	reply := text(string(wire.JSON(object{"title": ModelTitle})))
-	if len(request.Tools) > 0 {
+}
+
+// answer streams the events that the next reply makes. A request for a title needs no reply from the test.
+func (m *Model) answer(w http.ResponseWriter, r *http.Request, isForTitle bool, events func(reply) []object) {
+	next := reply{text: string(wire.JSON(object{"title": ModelTitle}))}
+	if !isForTitle {
 		select {
-		case reply = <-m.replies:
+		case next = <-m.replies:
 		case <-r.Context().Done():
 			return
 		}
 	}
+	if next.fails {
+		http.Error(w, `{"error":{"type":"invalid_request_error","message":"mock failure"}}`, http.StatusBadRequest)
+		return
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range []object{
-		{"type": "message_start", "message": object{
-			"id": "msg_" + wire.NewID(), "type": "message", "role": "assistant", "model": request.Model, "content": []any{},
-			"usage": object{"input_tokens": 100, "cache_read_input_tokens": ModelTokens - 100, "output_tokens": 1},
-		}},
-		{"type": "content_block_start", "index": 0, "content_block": reply.start},
-		{"type": "content_block_delta", "index": 0, "delta": reply.delta},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": reply.stopReason}, "usage": object{"output_tokens": 20}},
-		{"type": "message_stop"},
-	} {
+	for _, event := range events(next) {
 		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], wire.JSON(event))
 	}
 }

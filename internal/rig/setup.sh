@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gets what the tests need: system packages and, in a cache, a pinned Claude Code and an earlier miao.
+# Gets what the tests need: system packages and, in a cache, pinned agents and an earlier miao.
 set -eu
 
 here=$(dirname "$0")
@@ -32,17 +32,21 @@ if [ -n "$missing" ]; then
 	$as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing >/dev/null
 fi
 
-version=$(cat "$here/claude-version")
-if [ ! -x "$cache/claude-$version/claude" ]; then
-	package=@anthropic-ai/claude-code-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-	echo "Fetching Claude Code $version into $cache" >&2
+# fetch AGENT PACKAGE puts an npm package in the cache, under the agent's name and pinned version.
+fetch() {
+	folder=$cache/$1-$(cat "$here/$1-version")
+	[ ! -d "$folder" ] || return 0
+	echo "Fetching $2 into $cache" >&2
 	mkdir -p "$cache"
 	download=$(mktemp -d "$cache/download.XXXXXX")
 	trap 'rm -rf "$download"' EXIT
-	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$download" "$package@$version"
-	rm -rf "$cache/claude-$version"
-	mv "$download/node_modules/$package" "$cache/claude-$version"
-fi
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$download" "$2"
+	mv "$download/node_modules/${2%@*}" "$folder"
+	rm -rf "$download"
+}
+platform=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+fetch claude "@anthropic-ai/claude-code-$platform@$(cat "$here/claude-version")"
+fetch codex "@openai/codex@$(cat "$here/codex-version")-$platform"
 
 commit=$(cat "$here/earlier-commit")
 if [ ! -x "$cache/miao-$commit/miao" ]; then

@@ -27,13 +27,15 @@ type Adapter struct {
 	ParseHook func(payload []byte) (Event, error)
 	// ParseTranscript updates the facts from one line of the file that Facts.Transcript names.
 	ParseTranscript func(line []byte, facts *Facts)
+	// ParseTitle, if set, finds the conversation's title in the window's.
+	ParseTitle func(title string) string
 	// Dialog matches a screen that waits for the user before any hook has run.
 	Dialog *regexp.Regexp
 	// SubmitDelay is the pause after text that makes an Enter read as a key, not as part of a paste.
 	SubmitDelay time.Duration
 }
 
-var adapters = []*Adapter{claude}
+var adapters = []*Adapter{claude, codex}
 
 // Find returns the adapter with the id, or nil.
 func Find(id string) *Adapter {

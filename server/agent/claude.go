@@ -2,7 +2,6 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -12,13 +11,9 @@ import (
 	"time"
 
 	"miao/internal/plain"
-	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/server/status"
 )
-
-// maxText is how much of a prompt, title or command an event carries.
-const maxText = 2 << 10
 
 var claude = &Adapter{
 	ID:      "claude",
@@ -55,7 +50,7 @@ var claudeHooks = map[string]status.Kind{
 // counts and that flag is the user's.
 func prepareClaude(dir string, args []string, prompt string) ([]string, error) {
 	type object = map[string]any
-	run := object{"type": "command", "command": `"$` + proc.ServerVar + `" hook claude || true`, "timeout": 10}
+	run := object{"type": "command", "command": hookCommand("claude"), "timeout": 10}
 	hooks := object{}
 	for event := range maps.Keys(claudeHooks) {
 		hooks[event] = []object{{"hooks": []object{run}}}
@@ -73,74 +68,16 @@ func prepareClaude(dir string, args []string, prompt string) ([]string, error) {
 			return nil, err
 		}
 	}
-	args = append([]string{"--plugin-dir", plugin}, args...)
-	if prompt != "" {
-		args = append(args, "--", prompt)
-	}
-	return args, nil
-}
-
-type claudeHook struct {
-	Event         string          `json:"hook_event_name"`
-	Session       string          `json:"session_id"`
-	Transcript    string          `json:"transcript_path"`
-	Title         string          `json:"session_title"`
-	Model         string          `json:"model"`
-	ContextTokens int             `json:"context_tokens"`
-	Prompt        string          `json:"prompt"`
-	Subagent      string          `json:"agent_id"`
-	Tool          string          `json:"tool_name"`
-	ToolInput     json.RawMessage `json:"tool_input"`
-	Background    []struct {
-		Type, Status string
-	} `json:"background_tasks"`
+	return withPrompt(append([]string{"--plugin-dir", plugin}, args...), prompt), nil
 }
 
 func parseClaudeHook(payload []byte) (Event, error) {
-	var hook claudeHook
-	// A field whose type has changed must not cost the event: it may be a wait.
-	if err := json.Unmarshal(payload, &hook); hook.Event == "" {
-		return Event{}, err
+	event, err := parseHook(payload, claudeHooks)
+	event.Signal.Question = event.Signal.Tool == "AskUserQuestion"
+	if strings.HasPrefix(event.Facts.LastPrompt, "<task-notification>") { // which the user did not type
+		event.Facts.LastPrompt = ""
 	}
-	event := Event{
-		Signal: status.Signal{
-			Kind: claudeHooks[hook.Event], Source: hook.Subagent, Tool: hook.Tool,
-			Summary:  plain.Clip(summarizeClaudeTool(hook.ToolInput), maxText),
-			Question: hook.Tool == "AskUserQuestion",
-		},
-	}
-	for _, task := range hook.Background {
-		if task.Status == "running" && task.Type == "subagent" {
-			event.Signal.Subagents++
-		} else if task.Status == "running" {
-			event.Signal.Tasks++
-		}
-	}
-	if hook.Subagent != "" {
-		return event, nil // its model is not the conversation's
-	}
-	event.Facts = Facts{
-		Conversation: hook.Session, Transcript: hook.Transcript, Model: hook.Model,
-		ContextTokens: hook.ContextTokens, ChosenTitle: plain.Clip(hook.Title, maxText),
-	}
-	if !strings.HasPrefix(hook.Prompt, "<task-notification>") {
-		event.Facts.LastPrompt = plain.Clip(hook.Prompt, maxText)
-	}
-	return event, nil
-}
-
-func summarizeClaudeTool(raw json.RawMessage) string {
-	var input struct {
-		Command, URL, Query, Pattern, Plan, Description string
-		FilePath                                        string `json:"file_path"`
-		Questions                                       []struct{ Question string }
-	}
-	_ = json.Unmarshal(raw, &input) // an MCP tool's input can have any shape
-	if len(input.Questions) > 0 {
-		return input.Questions[0].Question
-	}
-	whole := strings.TrimPrefix(string(raw), "{}")
-	return cmp.Or(input.Command, input.FilePath, input.URL, input.Query, input.Pattern, input.Plan, input.Description, whole)
+	return event, err
 }
 
 func parseClaudeTranscript(line []byte, facts *Facts) {

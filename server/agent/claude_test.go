@@ -10,9 +10,9 @@ import (
 	"miao/server/status"
 )
 
-func recorded(t *testing.T, name string) string {
+func recorded(t *testing.T, a *Adapter, name string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata/claude", name+".jsonl"))
+	data, err := os.ReadFile(filepath.Join("testdata", a.ID, name+".jsonl"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,14 +20,14 @@ func recorded(t *testing.T, name string) string {
 }
 
 // replay returns each status that the hooks alone lead through, and the facts at the end.
-func replay(t *testing.T, names ...string) (string, Facts) {
+func replay(t *testing.T, a *Adapter, names ...string) (string, Facts) {
 	t.Helper()
 	state := status.Initial(true)
 	var seen []string
 	var facts Facts
 	for _, name := range names {
-		for payload := range strings.Lines(recorded(t, name)) {
-			event, err := claude.ParseHook([]byte(payload))
+		for payload := range strings.Lines(recorded(t, a, name)) {
+			event, err := a.ParseHook([]byte(payload))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -54,24 +54,24 @@ func TestRecordedHooksGiveTheStatus(t *testing.T) {
 		"background-shell":   "starting working task working done",
 		"subagent":           "starting working approval working done",
 	} {
-		if got, _ := replay(t, "startup", name); got != want {
+		if got, _ := replay(t, claude, "startup", name); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 }
 
 func TestCompactionLeavesTheStatusAsItWas(t *testing.T) {
-	if got, _ := replay(t, "prompt", "compact"); got != "working done compacting done" {
+	if got, _ := replay(t, claude, "prompt", "compact"); got != "working done compacting done" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestLastPromptIsTheUsers(t *testing.T) {
-	if _, facts := replay(t, "background-shell"); facts.LastPrompt == "" || strings.Contains(facts.LastPrompt, "task-notification") {
+	if _, facts := replay(t, claude, "background-shell"); facts.LastPrompt == "" || strings.Contains(facts.LastPrompt, "task-notification") {
 		t.Errorf("the last prompt is %q", facts.LastPrompt)
 	}
-	_, before := replay(t, "prompt")
-	if _, after := replay(t, "prompt", "clear"); after.LastPrompt != "" || after.Conversation == before.Conversation {
+	_, before := replay(t, claude, "prompt")
+	if _, after := replay(t, claude, "prompt", "clear"); after.LastPrompt != "" || after.Conversation == before.Conversation {
 		t.Errorf("after /clear: %+v", after)
 	}
 }
@@ -84,7 +84,7 @@ func TestHookWithAChangedFieldStillRaisesItsWait(t *testing.T) {
 }
 
 func TestTranscriptIsFollowedAcrossAnyCut(t *testing.T) {
-	content := `{"type":"user","image":"` + strings.Repeat("A", 2*maxTranscriptLine) + "\"}\n" + recorded(t, "transcript")
+	content := `{"type":"user","image":"` + strings.Repeat("A", 2*maxTranscriptLine) + "\"}\n" + recorded(t, claude, "transcript")
 	for _, step := range []int{len(content), 40_000, 997} {
 		path := filepath.Join(t.TempDir(), "transcript")
 		var transcript Transcript

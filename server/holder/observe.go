@@ -75,6 +75,9 @@ func (h *holder) look(transcript *agent.Transcript, printing bool) {
 func (h *holder) lookAtAgent(transcript *agent.Transcript, printing bool) {
 	evidence, known, _ := h.row.knowledge()
 	found := transcript.Advance(known.Transcript, h.adapter.ParseTranscript)
+	if h.adapter.ParseTitle != nil {
+		found.AutoTitle = h.adapter.ParseTitle(h.session.Title())
+	}
 	h.row.update(func(*wire.Row) {
 		if h.row.facts.Transcript == known.Transcript {
 			h.row.facts = h.row.facts.Merge(found)

@@ -161,6 +161,9 @@ func (s *State) hook(signal Signal) {
 		s.endTurn()
 		s.afterTurn = signal
 		move(wire.StatusDone)
+	case TurnInterrupted:
+		s.endTurn()
+		move(wire.StatusIdle)
 	case TurnFailed:
 		s.endTurn()
 		move(wire.StatusError)

@@ -19,6 +19,7 @@ const (
 	ToolsEnded      Kind = "tools-ended"
 	Asked           Kind = "asked"
 	TurnEnded       Kind = "turn-ended"
+	TurnInterrupted Kind = "turn-interrupted"
 	TurnFailed      Kind = "turn-failed"
 	SubagentBegan   Kind = "subagent-began"
 	SubagentEnded   Kind = "subagent-ended"
@@ -51,6 +52,8 @@ type Signal struct {
 	// Subagents and Tasks count the work that goes on after a turn has ended.
 	Subagents int `json:"subagents,omitempty"`
 	Tasks     int `json:"tasks,omitempty"`
+	// Unlisted says that the agent does not count them, so its subagents' own hooks must.
+	Unlisted bool `json:"unlisted,omitempty"`
 	// State is that of a report.
 	State string `json:"state,omitempty"`
 }

@@ -34,7 +34,7 @@ func (s State) Verdict() Verdict {
 		v.WaitID = waitID(s.phaseID)
 	case s.compacting:
 		v.Status, v.DecidedBy = wire.StatusCompacting, CompactionBegan
-	case s.afterTurn.Subagents > 0:
+	case s.afterTurn.Subagents > 0, s.afterTurn.Unlisted && len(s.subagents) > 0:
 		v.Status, v.DecidedBy = wire.StatusWorking, TurnEnded
 	case s.afterTurn.Tasks > 0:
 		v.Status, v.DecidedBy = wire.StatusTask, TurnEnded
