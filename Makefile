@@ -12,9 +12,10 @@ build:
 run: build
 	@bin/miao
 
+# -count, because Go's cache does not know that the tests build cmd.
 test:
 	@internal/rig/setup.sh
-	go test -race -parallel 4 -timeout 12m ./...
+	go test -race -count 1 -parallel 4 -timeout 12m ./...
 
 BENCH ?= .
 bench:

@@ -102,7 +102,7 @@ func (a *app) root() *cobra.Command {
 	root.Flags().BoolVar(&showVersion, "version", false, "print the version, and the servers that it carries")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.AddCommand(
-		a.launchCommand(), a.newCommand(), a.runCommand(), a.lsCommand(), a.attachCommand(), a.peekCommand(),
+		a.launchCommand(), a.newCommand(), a.runCommand(), a.lsCommand(), a.inboxCommand(), a.statusCommand(), a.attachCommand(), a.peekCommand(),
 		a.sendCommand(), a.waitCommand(), a.renameCommand(), a.killCommand(),
 		a.hostCommand(), a.forwardCommand(), a.doctorCommand(), a.hubCommand(), a.configCommand(),
 	)

@@ -34,16 +34,21 @@ func (a *app) lsCommand() *cobra.Command {
 			if watch {
 				return a.watch(ctx, view)
 			}
-			for _, host := range state.Hosts {
-				if host.State != wire.HostConnected && !host.Suspended {
-					note("%s", words.Trouble(host))
-				}
-			}
+			noteTrouble(state)
 			return a.printRows(state.Rows)
 		}),
 	}
 	cmd.Flags().BoolVar(&watch, "watch", false, "print again on each change")
 	return cmd
+}
+
+// noteTrouble says whose rows may be missing or out of date.
+func noteTrouble(state client.State) {
+	for _, host := range state.Hosts {
+		if host.State != wire.HostConnected && !host.Suspended {
+			note("%s", words.Trouble(host))
+		}
+	}
 }
 
 func (a *app) watch(ctx context.Context, view *client.View) error {

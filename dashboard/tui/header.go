@@ -6,33 +6,24 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/words"
 	"miao/internal/wire"
 )
 
 // header drops its parts from the least important when they do not fit.
 func header(m *model) string {
 	t := m.theme
-	needing, working := 0, 0
-	for _, row := range m.state.Rows {
-		if row.Status.NeedsYou() {
-			needing++
-		} else if row.Status.Busy() {
-			working++
-		}
-	}
-	parts := []string{t.title.Render("miao")}
-	if needing == 1 {
-		parts = append(parts, t.attention.Render("◆ 1 needs you"))
-	} else if needing > 1 {
-		parts = append(parts, t.attention.Render(fmt.Sprintf("◆ %d need you", needing)))
+	tally, parts := words.Count(m.state.Rows), []string{t.title.Render("miao")}
+	if tally.NeedsYou > 0 {
+		parts = append(parts, t.attention.Render(tally.Waiting()))
 	}
 	for _, host := range m.state.Hosts {
 		if mark, style := t.hostState(host.State); host.State != wire.HostConnected && !host.Suspended {
 			parts = append(parts, style.Render(fmt.Sprintf("%s %s %s", mark, host.Name, host.State)))
 		}
 	}
-	if working > 0 {
-		parts = append(parts, t.busy.Render(fmt.Sprintf("● %d working", working)))
+	if tally.Working > 0 {
+		parts = append(parts, t.busy.Render(tally.Busy()))
 	}
 	left := joinWhileFits(append(parts, fmt.Sprintf("%d total", len(m.state.Rows))), m.width)
 	right := t.faint.Render("new: " + m.desk.Config.DefaultAgent + " on " + m.newSessionPlace().Host + " ")

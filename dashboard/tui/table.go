@@ -84,7 +84,7 @@ func rowCells(m *model, row wire.Row) []cell {
 	}
 	switch {
 	case row.Request.ID != "":
-		latest = cell{request(row), t.attention.Bold(false)}
+		latest = cell{words.Request(row), t.attention.Bold(false)}
 	case row.Subagents > 0:
 		latest.text = fmt.Sprintf("[%d subagents] %s", row.Subagents, latest.text)
 	case row.Tool != "":
@@ -114,11 +114,4 @@ func rowCells(m *model, row wire.Row) []cell {
 		}
 	}
 	return cells
-}
-
-func request(row wire.Row) string {
-	if row.Request.Tool == "" {
-		return row.Request.Summary
-	}
-	return row.Request.Tool + ": " + row.Request.Summary
 }

@@ -61,6 +61,14 @@ func Build(row wire.Row) string {
 	return row.Holder.Version + " (older)"
 }
 
+// Request is what a session asks, or "".
+func Request(row wire.Row) string {
+	if row.Request.Tool == "" {
+		return row.Request.Summary
+	}
+	return row.Request.Tool + ": " + row.Request.Summary
+}
+
 // Title is the best name that a session has.
 func Title(row wire.Row) string { return cmp.Or(row.Name, row.Title, row.Command, row.Agent, row.ID) }
 

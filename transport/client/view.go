@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"miao/internal/sock"
 	"miao/internal/version"
 	"miao/internal/wire"
 )
@@ -65,17 +66,10 @@ func (v *View) connect(ctx context.Context, c *Client) (*wire.Conn, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	fresh := &View{hosts: map[string]wire.Host{}, rows: map[wire.Ref]wire.Row{}}
-	for {
-		f, err := conn.Read()
-		if err != nil {
-			conn.Close()
-			return nil, err
-		}
-		if f.Type == wire.TypeComplete {
-			break
-		}
-		fresh.applyLocked(f)
+	fresh, err := readAll(conn)
+	if err != nil {
+		conn.Close()
+		return nil, err
 	}
 	v.update(func() {
 		v.hosts = fresh.hosts
@@ -85,6 +79,35 @@ func (v *View) connect(ctx context.Context, c *Client) (*wire.Conn, error) {
 		}
 	})
 	return conn, nil
+}
+
+// readAll reads the full set that starts a row stream.
+func readAll(conn *wire.Conn) (*View, error) {
+	v := &View{hosts: map[string]wire.Host{}, rows: map[wire.Ref]wire.Row{}}
+	for {
+		f, err := conn.Read()
+		if err != nil || f.Type == wire.TypeComplete {
+			return v, err
+		}
+		v.applyLocked(f)
+	}
+}
+
+// Glance returns what the hub knows now, or ErrNoHub. It never starts one.
+func (c *Client) Glance(ctx context.Context) (State, error) {
+	socket, err := sock.Dial(c.dirs.HubSocket())
+	if err != nil {
+		return State{}, ErrNoHub
+	}
+	conn := wire.NewConn(socket)
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	if _, err := conn.Start(wire.Open{Kind: wire.KindRows}); err != nil {
+		return State{}, err
+	}
+	v, err := readAll(conn)
+	state, _ := v.State()
+	return state, err
 }
 
 func (v *View) follow(ctx context.Context, conn *wire.Conn) {

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"miao/dashboard/words"
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+func (a *app) inboxCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "inbox",
+		Short: "List the sessions that need you",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			view, err := a.desk.Client.Watch(ctx)
+			if err != nil {
+				return err
+			}
+			defer view.Close()
+			state := view.Settled(ctx)
+			noteTrouble(state)
+			waiting := slices.DeleteFunc(append([]wire.Row{}, state.Rows...), func(r wire.Row) bool { return !r.Status.NeedsYou() })
+			if len(waiting) == 0 {
+				return a.print(waiting, "")
+			}
+			table := [][]string{{"ID", "NAME", "HOST", "STATUS", "FOR", "REQUEST"}}
+			for _, r := range waiting {
+				table = append(table, []string{r.ID, words.Title(r), r.Host, words.Status(r), words.Age(r.StatusSince, time.Now()), words.Request(r)})
+			}
+			return a.print(waiting, words.Table(table))
+		}),
+	}
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Print a one-line tally, for a status bar",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			state, err := a.desk.Client.Glance(ctx)
+			if err != nil && !errors.Is(err, client.ErrNoHub) {
+				return err
+			}
+			tally := words.Count(state.Rows)
+			return a.print(tally, tally.String())
+		}),
+	}
+}
