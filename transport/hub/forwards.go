@@ -146,7 +146,7 @@ func (h *host) listenThere(ctx context.Context, f wire.Forward, bound func()) er
 	if wire.CodeOf(err) != "" {
 		return err
 	} else if err != nil {
-		return nil //nolint:nilerr // a link that ends is no fault of the forward's
+		return nil // a link that ends is no fault of the forward's
 	}
 	bound()
 	var carriers sync.WaitGroup
@@ -156,7 +156,7 @@ func (h *host) listenThere(ctx context.Context, f wire.Forward, bound func()) er
 	for slots := make(chan struct{}, maxIncoming); ; {
 		var incoming wire.Incoming
 		if frame, err := stream.Expect(wire.TypeIncoming); err != nil || frame.Decode(&incoming) != nil {
-			return nil //nolint:nilerr // the next link listens again
+			return nil // the next link listens again
 		}
 		select {
 		case slots <- struct{}{}:
