@@ -1,0 +1,145 @@
+package repo
+
+import (
+	"context"
+	"strings"
+
+	"miao/internal/wire"
+	"miao/server/repo/git"
+)
+
+var diffLimits = git.Limits{Files: wire.MaxDiffFiles, FilePatch: wire.MaxFilePatch, Patch: wire.MaxDiffPatch}
+
+// Diff shows a member's worktree against its fleet's baseline, or a worktree
+// against one of its checkpoints: committed, uncommitted and untracked work alike.
+func (h *Host) Diff(ctx context.Context, of wire.DiffOf) (wire.Diff, error) {
+	if (of.MemberRef == wire.MemberRef{}) == (of.CheckpointRef == wire.CheckpointRef{}) {
+		return wire.Diff{}, wire.Errorf(wire.CodeInvalid, "name either a fleet and a member, or a repository and a sha")
+	}
+	if of.MemberRef != (wire.MemberRef{}) {
+		fleet, err := h.loadFleet(of.Fleet)
+		if err != nil {
+			return wire.Diff{}, err
+		}
+		w, err := h.openMember(ctx, fleet, of.Member)
+		if err != nil {
+			return wire.Diff{}, err
+		}
+		return retry(func() (wire.Diff, error) { return diffWorktree(ctx, w, baseline{commit: fleet.Base}) })
+	}
+	w, err := h.open(ctx, of.Repo)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	own, err := readCheckpoints(ctx, w)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	base, err := findCheckpoint(w, own, of.SHA)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	return retry(func() (wire.Diff, error) { return diffWorktree(ctx, w, baseline{base.SHA, base.LeftOut, true}) })
+}
+
+type baseline struct {
+	commit string
+	// leftOut are the paths that commit knows nothing of.
+	leftOut []string
+	// followsIgnored compares a file that has since become ignored. Otherwise it
+	// is shown as deleted, which is what a merge would do.
+	followsIgnored bool
+}
+
+// diffWorktree works in an index of only the paths that may differ, because
+// writing a large index costs as much as the diff.
+func diffWorktree(ctx context.Context, w git.Worktree, base baseline) (wire.Diff, error) {
+	tmp, err := newScratch(w.GitDir)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	defer tmp.remove()
+	found, err := scanWorktree(ctx, w, tmp.path("index"), base.commit)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	f := withinLimits
+	f.skip = newPathSet(base.leftOut).covers
+	var before, staged strings.Builder
+	for _, change := range found.changes {
+		if f.skip(change.Path) {
+			continue
+		}
+		if change.Old.Exists() {
+			before.WriteString(change.Old.Record(change.Path))
+		}
+		if change.New.IsKnown() {
+			staged.WriteString(change.New.Record(change.Path))
+		}
+		if change.Status == 'D' && base.followsIgnored {
+			found.untracked = append(found.untracked, change.Path)
+		}
+	}
+	u, err := found.update(w, f)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	small := w.WithIndex(tmp.path("small")).WithConfig("core.sparseCheckout=false")
+	if err := setEntries(ctx, small, before.String()); err != nil {
+		return wire.Diff{}, err
+	}
+	// A partial clone need not fetch what may never be shown.
+	tree, err := small.Line(ctx, "write-tree", "--missing-ok")
+	if err == nil {
+		err = setEntries(ctx, small, staged.String())
+	}
+	if err == nil {
+		err = u.apply(ctx, small)
+	}
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	diff, err := small.Diff(ctx, diffLimits, "diff-index", "--cached", tree)
+	diff.LeftOut = sorted(base.leftOut, u.leftOut)
+	return diff, err
+}
+
+func setEntries(ctx context.Context, runner git.Runner, records string) error {
+	if records == "" {
+		return nil
+	}
+	return runner.WithInput(records).Do(ctx, "update-index", "-z", "--index-info")
+}
+
+// Compare shows two members' work, and how they differ. The three diffs share one limit on size.
+func (h *Host) Compare(ctx context.Context, pair wire.Compare) (wire.Comparison, error) {
+	fleet, err := h.loadFleet(pair.Fleet)
+	if err != nil {
+		return wire.Comparison{}, err
+	}
+	if pair.Left == pair.Right {
+		return wire.Comparison{}, wire.Errorf(wire.CodeInvalid, "choose two different members to compare")
+	}
+	var w git.Worktree
+	var shots [2]snapshot
+	for i, n := range []int{pair.Left, pair.Right} {
+		if w, err = h.openMember(ctx, fleet, n); err == nil {
+			shots[i], err = takeSnapshot(ctx, w, withinLimits)
+		}
+		if err != nil {
+			return wire.Comparison{}, err
+		}
+	}
+	limits := diffLimits
+	limits.Patch /= 3
+	between := func(from, to snapshot) (diff wire.Diff) {
+		if err == nil {
+			diff, err = w.Diff(ctx, limits, "diff-tree", from.tree, to.tree)
+			diff.LeftOut = sorted(from.leftOut, to.leftOut)
+		}
+		return diff
+	}
+	base := snapshot{tree: fleet.Base}
+	comparison := wire.Comparison{Left: between(base, shots[0]), Right: between(base, shots[1]), Between: between(shots[0], shots[1])}
+	return comparison, err
+}

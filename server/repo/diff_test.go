@@ -1,0 +1,119 @@
+package repo
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"miao/internal/wire"
+)
+
+var assorted = files{"old name": poem, "image": "\x001", "link": "-> image", "becomes link": "1\n", "edited": "a\n\nb\n", "deleted": "1\n", "undone": "1\n"}
+
+// makeAssortedChanges leaves committed, staged, unstaged and untracked work on top of assorted.
+func (f folder) makeAssortedChanges() {
+	f.commit(files{"committed": "1\n", "undone": "2\n"})
+	f.write(files{"staged": "1\n"})
+	f.git("add", "staged")
+	f.remove("old name", "deleted")
+	f.write(files{
+		"new/näme": poemWith("one", "ONE"), "image": "\x002", "link": "-> edited", "becomes link": "-> image",
+		"edited": "a\n\nc\n", "undone": "1\n", "-rf \"*\"\n\x1b[2J": "diff --git a/x b/x\n",
+	})
+	f.write(files{"committed": "first\n", "staged": "second\n"})
+}
+
+var assortedChanges = []string{
+	"added -rf \"*\"\n\x1b[2J +1 -0", "modified becomes link +1 -1", "added committed +1 -0", "deleted deleted +0 -1", "modified edited +1 -1",
+	"modified image +0 -0 binary", "modified link +1 -1", "renamed new/näme +1 -1 from old name", "added staged +1 -0",
+}
+
+func TestDiffHasEveryKindOfWork(t *testing.T) {
+	r := newMachine(t).repository("app", assorted)
+	m := r.launch(1)[0]
+	r.same(string(wire.JSON(m.diff())), `{"files":[],"added":0,"removed":0}`)
+	m.makeAssortedChanges()
+	var diff wire.Diff
+	m.unchangedBy(func() { diff = m.diff() })
+	r.same(summary(diff), assortedChanges)
+	r.same([]int{diff.Added, diff.Removed}, []int{7, 5})
+	m.git("add", "-A")
+	r.same(patchOf(diff), m.git("diff", "--cached", "--full-index", "main")+"\n")
+}
+
+func patchOf(diff wire.Diff) (patch string) {
+	for _, file := range diff.Files {
+		patch += file.Patch
+	}
+	return patch
+}
+
+func TestCompare(t *testing.T) {
+	r := newMachine(t).repository("app", files{"a": "1\n"})
+	members := r.launch(2)
+	members[0].commit(files{"a": "2\n", "left": "left\n"})
+	members[1].write(files{"a": "2\n", "right": "right\n"})
+	got, err := r.Compare(t.Context(), wire.Compare{Fleet: members[0].ref.Fleet, Left: 1, Right: 2})
+	r.check(err)
+	r.same(got.Left, members[0].diff())
+	r.same(got.Right, members[1].diff())
+	r.same(summary(got.Between), []string{"deleted left +0 -1", "added right +1 -0"})
+}
+
+// anyFiles has few names, so that files, folders and symlinks often take each other's places.
+var anyFiles = rapid.Custom(func(t *rapid.T) files {
+	name := rapid.SampledFrom([]string{"a", "b c", "é", ":!x", "*", "-\n\"\\"})
+	content := rapid.SampledFrom([]string{"", "1\n", "no newline", poem, poemWith("one", "ONE"), "\x00\xff", "dos\r\n", "#!/bin/sh\n", "-> a", "-> .."})
+	all := files{}
+	for _, path := range rapid.SliceOfN(rapid.SliceOfN(name, 1, 3), 3, 12).Draw(t, "paths") {
+		if joined := strings.Join(path, "/"); !slices.ContainsFunc(keysOf(all), func(other string) bool {
+			return strings.HasPrefix(joined, other+"/") || strings.HasPrefix(other, joined+"/")
+		}) {
+			all[joined] = content.Draw(t, "content")
+		}
+	}
+	return all
+})
+
+func keysOf(content files) []string { return slices.Collect(maps.Keys(content)) }
+
+func TestAnyChangeDiffsAsGitSaysRollsBackAndMerges(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		home := filepath.Join(root, "home")
+		defer os.RemoveAll(home)
+		if err := os.Mkdir(home, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		before, staged, after := anyFiles.Draw(t, "before"), anyFiles.Draw(t, "staged"), anyFiles.Draw(t, "after")
+		r := machineIn(t, home).repository("app", before)
+		m := r.launch(1)[0]
+		taken := m.checkpoint()
+		if rapid.Bool().Draw(t, "stages") {
+			m.become(staged)
+			m.git("add", "-A")
+		}
+		m.become(after)
+		diff := m.diff()
+		r.same(m.diffSince(taken), diff)
+
+		undo := m.rollback(taken).Undo
+		r.same(m.files(), before)
+		m.rollback(undo)
+		r.same(m.files(), after)
+
+		if rapid.Bool().Draw(t, "moves on") {
+			r.commit(nil)
+		}
+		m.merge()
+		r.same(r.files(), after)
+		r.same(r.git("diff", "--name-only")+r.git("ls-files", "--others"), "")
+		r.same(strings.TrimSuffix(patchOf(diff), "\n"), r.git("diff", "--cached", "--full-index"))
+	})
+}

@@ -1,0 +1,126 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"miao/internal/wire"
+	"miao/server/repo/git"
+)
+
+const (
+	fleetsFolder = "fleets"
+	// baselineRefs keeps each fleet's base from gc, whatever happens to the branches.
+	baselineRefs = "refs/miao/fleets/"
+)
+
+type fleetRecord struct {
+	versioned
+	wire.Fleet
+	// CommonDir finds the branches even if Repo was a linked worktree that has since been removed.
+	CommonDir string `json:"common_dir"`
+	// Launching is set until every session has started, so that Clean can undo a launch that was killed.
+	Launching bool `json:"launching,omitempty"`
+}
+
+func (h *Host) fleetPath(id string) string { return filepath.Join(h.state, fleetsFolder, id+suffix) }
+
+func noFleet(id string) error {
+	return wire.Errorf(wire.CodeNotFound, "there is no fleet %q; see `miao fleet list`", id)
+}
+
+func (h *Host) loadFleet(id string) (fleet fleetRecord, err error) {
+	if !wire.ValidID(id) {
+		return fleet, noFleet(id)
+	}
+	switch err = load(h.fleetPath(id), &fleet); {
+	case errors.Is(err, os.ErrNotExist):
+		err = noFleet(id)
+	case err == nil && (fleet.ID != id || len(fleet.Members) == 0):
+		err = fmt.Errorf("%s is damaged: it does not describe this fleet", h.fleetPath(id))
+	}
+	return fleet, err
+}
+
+// withFleet runs change on the fleet's record while no other process can.
+func (h *Host) withFleet(ctx context.Context, id string, change func(fleetRecord) error) error {
+	fleet, err := h.loadFleet(id)
+	if err != nil {
+		return err
+	}
+	unlock, err := h.lock(ctx, fleetsLock, fleet.CommonDir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if fleet, err = h.loadFleet(id); err != nil {
+		return err
+	}
+	return change(fleet)
+}
+
+func (h *Host) fleets() (all []wire.Fleet, problems []error) {
+	all = []wire.Fleet{}
+	ids, err := h.recordsIn(fleetsFolder)
+	if err != nil {
+		problems = append(problems, err)
+	}
+	for _, id := range ids {
+		if fleet, err := h.loadFleet(id); err == nil {
+			all = append(all, fleet.Fleet)
+		} else if wire.CodeOf(err) != wire.CodeNotFound {
+			problems = append(problems, err)
+		}
+	}
+	return all, problems
+}
+
+func (f fleetRecord) member(n int) (*wire.Member, error) {
+	if n < 1 || n > len(f.Members) {
+		return nil, wire.Errorf(wire.CodeNotFound, "fleet %s has no member %d; choose from 1 to %d", f.ID, n, len(f.Members))
+	}
+	return &f.Members[n-1], nil
+}
+
+func (h *Host) openMember(ctx context.Context, fleet fleetRecord, n int) (git.Worktree, error) {
+	member, err := fleet.member(n)
+	if err != nil {
+		return git.Worktree{}, err
+	}
+	w, err := h.reopen(ctx, member.Dir)
+	if err != nil {
+		return w, fmt.Errorf("member %d, whose commits are on %s: %w", n, member.Branch, err)
+	}
+	return w, nil
+}
+
+// Discard only marks a member. Its work stays until Clean, and can still be merged.
+func (h *Host) Discard(ctx context.Context, ref wire.MemberRef) error {
+	return h.review(ctx, ref, wire.ReviewDiscarded, func(fleetRecord) error { return nil })
+}
+
+// review gives a member the verdict if act succeeds.
+func (h *Host) review(ctx context.Context, ref wire.MemberRef, verdict wire.Review, act func(fleetRecord) error) error {
+	return h.withFleet(ctx, ref.Fleet, func(fleet fleetRecord) error {
+		member, err := fleet.member(ref.Member)
+		if err != nil {
+			return err
+		}
+		// A worktree that was only half checked out would merge as deletions.
+		if fleet.Launching {
+			return cutShort(fleet.ID)
+		}
+		if err := act(fleet); err != nil {
+			return err
+		}
+		member.Review = verdict
+		return save(h.fleetPath(fleet.ID), fleet)
+	})
+}
+
+func cutShort(id string) error {
+	return wire.Errorf(wire.CodeLost, "the launch of fleet %s was cut short; remove it with `miao fleet clean %s --force`", id, id)
+}

@@ -1,0 +1,156 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"miao/internal/wire"
+	"miao/server/repo/git"
+)
+
+// Merge stages a member's work, committed or not, in the fleet's repository and
+// makes no commit. On a conflict, or over the user's own edits, it changes
+// nothing. A merge that was cut short is finished by asking again.
+func (h *Host) Merge(ctx context.Context, ref wire.MemberRef) (merge wire.Merge, _ error) {
+	err := h.review(ctx, ref, wire.ReviewMerged, func(fleet fleetRecord) (err error) {
+		merge, err = h.merge(ctx, fleet, ref.Member)
+		return err
+	})
+	return merge, err
+}
+
+func (h *Host) merge(ctx context.Context, fleet fleetRecord, n int) (wire.Merge, error) {
+	var none wire.Merge
+	member, err := h.openMember(ctx, fleet, n)
+	if err != nil {
+		return none, err
+	}
+	w, err := h.reopen(ctx, fleet.Repo)
+	if err != nil {
+		return none, err
+	}
+	unlock, err := h.lock(ctx, worktreeLock, w.GitDir)
+	if err != nil {
+		return none, err
+	}
+	defer unlock()
+	tmp, err := newScratch(w.GitDir)
+	if err != nil {
+		return none, err
+	}
+	defer tmp.remove()
+	merged, changes, err := combine(ctx, w, member, tmp, fleet.Base)
+	if err != nil {
+		return none, err
+	}
+	plan, err := planMerge(ctx, w, merged.tree, changes)
+	if err == nil {
+		err = plan.prepare(ctx, tmp, merged.tree)
+	}
+	if err != nil {
+		return none, err
+	}
+	files := []string{}
+	for _, change := range changes {
+		files = append(files, change.Path)
+	}
+	entry := AuditEntry{Kind: wire.KindReviewMerge, Repo: w.Top, Fleet: fleet.ID, Member: n, Files: files}
+	if err := h.audited(entry, func() error { return performMerge(context.WithoutCancel(ctx), plan, tmp, changes) }); err != nil {
+		return none, err
+	}
+	return wire.Merge{Repo: w.Top, Files: files, LeftOut: merged.leftOut}, nil
+}
+
+func performMerge(ctx context.Context, plan *rewrite, tmp scratch, changes []git.Change) error {
+	w := plan.w
+	// The index goes first, since another git may have it locked, and then nothing has changed.
+	if err := stage(ctx, w, tmp, changes); err != nil {
+		return err
+	}
+	if err := plan.perform(); err != nil {
+		return fmt.Errorf("the merge is staged, but not every file was written; merge again to finish: %w", err)
+	}
+	for _, change := range changes {
+		// As with git's own merge, a submodule gets an empty folder, and keeps one that has files.
+		if change.New.IsSubmodule() && obstacle(w, change.Path) == "" {
+			_ = os.MkdirAll(w.Path(change.Path), 0o777)
+		} else if change.Old.IsSubmodule() && obstacle(w, change.Path) == "" {
+			_ = syscall.Rmdir(w.Path(change.Path))
+		}
+	}
+	// This only saves the next git command from reading the files again.
+	_ = w.Do(ctx, "update-index", "-q", "--refresh")
+	return nil
+}
+
+// planMerge checks that each changed path is, in the index and on disk, either
+// as HEAD has it or already as merged has it.
+func planMerge(ctx context.Context, w git.Worktree, merged string, changes []git.Change) (*rewrite, error) {
+	atHead, changed, arriving := map[string]git.Entry{}, pathSet{}, pathSet{}
+	for _, change := range changes {
+		atHead[change.Path], changed[change.Path] = change.Old, true
+		if change.New.Exists() {
+			arriving[change.Path] = true
+		}
+	}
+	staged, err := w.Changes(ctx, "diff-index", "--cached", merged)
+	if err != nil {
+		return nil, err
+	}
+	var edited, unmerged []string
+	needed := arriving.withParents()
+	for _, change := range staged {
+		switch name := change.Path; {
+		case change.Status == 'U':
+			unmerged = append(unmerged, name)
+		case changed[name] && change.New != atHead[name],
+			// Staging a file would push out a folder of that name, and the other way round.
+			!changed[name] && change.New.Exists() && (needed[name] || arriving.covers(name)):
+			edited = append(edited, name)
+		}
+	}
+	if len(unmerged) > 0 {
+		return nil, wire.Errorf(wire.CodeDenied, "nothing was merged: first resolve the conflicts in %s: %s", w.Top, nameAll(unmerged))
+	}
+	present, err := takeSnapshot(ctx, w, filter{skip: func(name string) bool { return !changed[name] }})
+	if err != nil {
+		return nil, err
+	}
+	todo, err := w.Changes(ctx, "diff-tree", present.tree, merged)
+	if err != nil {
+		return nil, err
+	}
+	todo = slices.DeleteFunc(todo, func(change git.Change) bool { return !changed[change.Path] })
+	for _, change := range todo {
+		if change.Old != atHead[change.Path] {
+			edited = append(edited, change.Path)
+		}
+	}
+	plan := planRewrite(w, todo)
+	if edited = slices.Concat(edited, present.leftOut, plan.blocked); len(edited) > 0 {
+		return nil, wire.Errorf(wire.CodeDenied,
+			"nothing was merged: your own changes in %s are in the way; commit, stash or move them: %s", w.Top, nameAll(edited))
+	}
+	return plan, nil
+}
+
+// stage makes all the changes to the real index at once.
+func stage(ctx context.Context, w git.Worktree, tmp scratch, changes []git.Change) error {
+	var records strings.Builder
+	for _, change := range changes {
+		records.WriteString(change.New.Record(change.Path))
+	}
+	if err := os.WriteFile(tmp.path("entries"), []byte(records.String()), 0o600); err != nil {
+		return err
+	}
+	file, err := os.Open(tmp.path("entries"))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return w.WithFile(file).Do(ctx, "update-index", "-z", "--index-info")
+}

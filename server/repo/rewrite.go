@@ -1,0 +1,206 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+
+	"miao/server/repo/git"
+)
+
+// rewrite changes files in a worktree. Each is replaced by a rename, so whenever
+// the process dies, a file is whole and either old or new. Git's own checkout
+// deletes a file before it writes it.
+type rewrite struct {
+	w             git.Worktree
+	remove, write []string
+	// blocked cannot be changed: something that git has no copy of is in the way, or their folder is read-only.
+	blocked []string
+	// staging has the new files once they are prepared.
+	staging string
+}
+
+// planRewrite takes changes whose old side is a snapshot of the worktree.
+func planRewrite(w git.Worktree, changes []git.Change) *rewrite {
+	r := &rewrite{w: w}
+	doomed := map[string][]string{}
+	for _, change := range changes {
+		switch name := change.Path; {
+		case !change.Old.IsFile() || change.New.IsFile() || obstacle(w, name) != "":
+		case !r.canWriteBeside(name):
+			r.blocked = append(r.blocked, name)
+		default:
+			r.remove = append(r.remove, name)
+			doomed[strings.ToLower(name)] = append(doomed[strings.ToLower(name)], name)
+		}
+	}
+	// Where case is ignored, a file that is to be removed is also found under other spellings.
+	isDoomed := func(name string) bool {
+		info, _ := os.Lstat(w.Path(name))
+		return slices.ContainsFunc(doomed[strings.ToLower(name)], func(other string) bool {
+			otherInfo, _ := os.Lstat(w.Path(other))
+			return os.SameFile(info, otherInfo)
+		})
+	}
+	for _, change := range changes {
+		switch {
+		case !change.New.IsFile():
+		case r.canWriteBeside(change.Path) && r.isFree(change, isDoomed):
+			r.write = append(r.write, change.Path)
+		default:
+			r.blocked = append(r.blocked, change.Path)
+		}
+	}
+	return r
+}
+
+// canWriteBeside asks the nearest folder above name that exists.
+func (r *rewrite) canWriteBeside(name string) bool {
+	nearest := r.w.Top
+	for parent := range parents(name) {
+		if info, err := os.Lstat(r.w.Path(parent)); err != nil || !info.IsDir() {
+			break
+		}
+		nearest = r.w.Path(parent)
+	}
+	return unix.Access(nearest, unix.W_OK|unix.X_OK) == nil
+}
+
+// isFree reports whether writing a file would replace only what the snapshot has.
+func (r *rewrite) isFree(change git.Change, isDoomed func(string) bool) bool {
+	if parent := obstacle(r.w, change.Path); parent != "" {
+		return isDoomed(parent)
+	}
+	switch info, err := os.Lstat(r.w.Path(change.Path)); {
+	case err != nil:
+		return errors.Is(err, fs.ErrNotExist)
+	case !info.IsDir():
+		return change.Old.IsFile() || isDoomed(change.Path)
+	}
+	return filepath.WalkDir(r.w.Path(change.Path), func(file string, entry fs.DirEntry, err error) error {
+		if name, _ := filepath.Rel(r.w.Top, file); err == nil && !entry.IsDir() && !isDoomed(name) {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
+}
+
+// prepare writes the new files, from tree, to a scratch folder. So a full disk
+// or a failing filter is met before anything has changed.
+func (r *rewrite) prepare(ctx context.Context, tmp scratch, tree string) (err error) {
+	if len(r.write) == 0 {
+		return nil
+	}
+	if r.staging, err = tmp.folder("files"); err != nil {
+		return err
+	}
+	// Filters expect to run in the worktree, but there git would obey attributes that are on their way out.
+	runner := r.w.WithConfig("core.sparseCheckout=false")
+	if slices.ContainsFunc(slices.Concat(r.remove, r.write), func(name string) bool { return path.Base(name) == ".gitattributes" }) {
+		runner = r.w.Over(r.staging)
+	}
+	runner = runner.WithIndex(tmp.path("target"))
+	if err := runner.Do(ctx, "read-tree", tree); err != nil {
+		return err
+	}
+	return runner.WithPaths(r.write).Do(ctx, "checkout-index", "--prefix="+r.staging+"/", "-z", "--stdin")
+}
+
+// perform cannot be cancelled, since half a change is worse than all of it.
+func (r *rewrite) perform() error {
+	for _, name := range r.remove {
+		if err := os.Remove(r.w.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	for _, name := range r.write {
+		if err := install(filepath.Join(r.staging, name), r.w.Path(name)); err != nil {
+			return err
+		}
+	}
+	for _, name := range r.remove {
+		dir := path.Dir(name)
+		for dir != "." && obstacle(r.w, dir) == "" && syscall.Rmdir(r.w.Path(dir)) == nil {
+			dir = path.Dir(dir)
+		}
+	}
+	return nil
+}
+
+func install(from, to string) error {
+	info, err := os.Lstat(from)
+	if err != nil {
+		return err
+	}
+	mode := info.Mode().Perm()
+	switch old, absent := os.Lstat(to); {
+	case absent != nil:
+		err = os.MkdirAll(filepath.Dir(to), 0o777)
+	case old.IsDir():
+		err = removeEmptyTree(to)
+	case old.Mode().IsRegular() && info.Mode().IsRegular():
+		mode = inheritMode(old.Mode().Perm(), mode)
+		// Some file systems have no modes to set.
+		_ = os.Chmod(from, mode)
+	}
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	if target, err := os.Readlink(from); err == nil {
+		return renameio.Symlink(target, to)
+	}
+	return copyOver(from, to, mode)
+}
+
+// inheritMode keeps a private file private. Git knows only whether a file is executable.
+func inheritMode(old, fresh fs.FileMode) fs.FileMode {
+	switch {
+	case old&0o100 == fresh&0o100:
+		return old
+	case fresh&0o100 == 0:
+		return old &^ 0o111
+	}
+	return old | old&0o444>>2
+}
+
+// copyOver stands in for a rename when the git folder is on another file system.
+func copyOver(from, to string, mode fs.FileMode) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	pending, err := renameio.NewPendingFile(to, renameio.WithTempDir(filepath.Dir(to)), renameio.WithStaticPermissions(mode))
+	if err != nil {
+		return err
+	}
+	if _, err = pending.ReadFrom(source); err == nil {
+		err = pending.CloseAtomicallyReplace()
+	}
+	return errors.Join(err, pending.Cleanup())
+}
+
+// removeEmptyTree fails rather than delete a file that has appeared since the plan.
+func removeEmptyTree(dir string) error {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			if err := removeEmptyTree(filepath.Join(dir, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return os.Remove(dir)
+}

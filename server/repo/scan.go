@@ -1,0 +1,192 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"miao/internal/wire"
+	"miao/server/repo/git"
+)
+
+// scan is where a worktree may differ from its index, or from a commit.
+type scan struct {
+	changes   []git.Change
+	untracked []string
+	// hidden are the files that git was told not to look at.
+	hidden []string
+	// dirty are the submodules with uncommitted changes, which no tree of this repository can hold.
+	dirty []string
+}
+
+// scanWorktree compares the files with base or, if that is "", with the index.
+// index is a scratch copy of the real one, or the place for one.
+func scanWorktree(ctx context.Context, w git.Worktree, index, base string) (scan, error) {
+	_, err := os.Stat(index)
+	isCopied, runner := err == nil, w.Runner
+	if isCopied {
+		runner = w.WithIndex(index)
+	}
+	found, err := scanOnce(ctx, w, runner, base)
+	if err != nil || len(found.hidden) == 0 {
+		return found, err
+	}
+	if !isCopied {
+		if err := w.CopyIndex(index); err != nil {
+			return found, err
+		}
+	}
+	runner = w.WithIndex(index)
+	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		if err := runner.WithPaths(found.hidden).Do(ctx, "update-index", flag, "-z", "--stdin"); err != nil {
+			return found, err
+		}
+	}
+	return scanOnce(ctx, w, runner, base)
+}
+
+// scanOnce looks at the tracked files and for untracked ones at the same time, as each is half the work.
+func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, base string) (found scan, _ error) {
+	var tracked sync.WaitGroup
+	var trackedErr error
+	tracked.Go(func() {
+		if base == "" {
+			found.changes, trackedErr = runner.Changes(ctx, "diff-files")
+		} else {
+			found.changes, trackedErr = runner.Changes(ctx, "diff-index", base)
+		}
+	})
+	listing, err := runner.Run(ctx, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
+	for line := range strings.SplitSeq(listing, "\x00") {
+		switch tag, name, _ := strings.Cut(line, " "); tag {
+		case "?":
+			found.untracked = append(found.untracked, name)
+		case "h":
+			found.hidden = append(found.hidden, name)
+		case "S", "s":
+			// One that is missing is outside a sparse checkout, not deleted.
+			if _, err := os.Lstat(w.Path(name)); err == nil {
+				found.hidden = append(found.hidden, name)
+			}
+		}
+	}
+	tracked.Wait()
+	for _, change := range found.changes {
+		if !change.New.IsSubmodule() {
+			continue
+		}
+		if submodule, ok := w.Submodule(change.Path); ok {
+			if names, err := submodule.Uncommitted(ctx); err != nil || len(names) > 0 {
+				found.dirty = append(found.dirty, change.Path)
+			}
+		}
+	}
+	return found, cmp.Or(trackedErr, err)
+}
+
+// filter chooses, by a file's name and size, what is done with it.
+type filter struct {
+	// skip passes over a path without a word. It may be nil.
+	skip func(name string) bool
+	// maxSize is the size past which a file is left out and named, and maxTotal that
+	// of all the files past which nothing is done. Zero means no limit.
+	maxSize, maxTotal int64
+}
+
+var withinLimits = filter{maxSize: wire.MaxReviewFile, maxTotal: wire.MaxReviewTotal}
+
+func (f filter) skips(name string) bool { return f.skip != nil && f.skip(name) }
+
+// update is what an index needs in order to match the worktree.
+type update struct{ drop, read, leftOut []string }
+
+func (found scan) update(w git.Worktree, f filter) (u update, _ error) {
+	var total int64
+	seen := map[string]bool{}
+	consider := func(name string, entry git.Entry, isUnmerged bool) {
+		if seen[name] || f.skips(name) {
+			return
+		}
+		seen[name] = true
+		switch info, err := os.Lstat(w.Path(name)); {
+		case obstacle(w, name) != "", errors.Is(err, fs.ErrNotExist), err == nil && info.IsDir() && !entry.IsSubmodule():
+			u.drop = append(u.drop, name)
+		case err == nil && (info.IsDir() || f.accepts(w.Path(name), info)):
+			u.read, total = append(u.read, name), total+info.Size()
+		default:
+			if u.leftOut = append(u.leftOut, name); isUnmerged {
+				u.drop = append(u.drop, name)
+			}
+		}
+	}
+	for _, name := range found.untracked {
+		// Git lists a nested repository as a folder.
+		if repository, ok := strings.CutSuffix(name, "/"); ok {
+			u.leftOut = append(u.leftOut, repository)
+		} else {
+			consider(name, git.Entry{}, false)
+		}
+	}
+	for _, change := range found.changes {
+		switch {
+		case change.Status == 'D' && !seen[change.Path] && !f.skips(change.Path):
+			u.drop = append(u.drop, change.Path)
+		case !change.New.IsKnown():
+			consider(change.Path, change.New, change.Status == 'U')
+		}
+	}
+	u.leftOut = slices.DeleteFunc(append(u.leftOut, found.dirty...), f.skips)
+	if f.maxTotal > 0 && total > f.maxTotal {
+		return u, wire.Errorf(wire.CodeTooLarge, "%s has over %d MB of uncommitted files; commit some, or add them to .gitignore", w.Top, f.maxTotal>>20)
+	}
+	return u, nil
+}
+
+func (f filter) accepts(file string, info fs.FileInfo) bool {
+	return info.Mode()&fs.ModeSymlink != 0 ||
+		info.Mode().IsRegular() && (f.maxSize == 0 || info.Size() <= f.maxSize) && unix.Access(file, unix.R_OK) == nil
+}
+
+// apply changes the runner's index, and stores the files in the repository.
+func (u update) apply(ctx context.Context, runner git.Runner) error {
+	if len(u.drop) > 0 {
+		if err := runner.WithPaths(u.drop).Do(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	if len(u.read) == 0 {
+		return nil
+	}
+	return runner.WithPaths(u.read).Do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+}
+
+// parents yields the folders above one of git's paths, the outermost first.
+func parents(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range len(name) {
+			if name[i] == '/' && !yield(name[:i]) {
+				return
+			}
+		}
+	}
+}
+
+// obstacle returns the file or symlink that stands where a folder above name should, or "".
+func obstacle(w git.Worktree, name string) string {
+	for parent := range parents(name) {
+		if info, err := os.Lstat(w.Path(parent)); err != nil {
+			break
+		} else if !info.IsDir() {
+			return parent
+		}
+	}
+	return ""
+}
