@@ -15,6 +15,7 @@ run: build
 # -count, because Go's cache does not know that the tests build cmd.
 test:
 	@internal/rig/setup.sh
+	@internal/rig/setup-terminals.sh
 	go test -race -count 1 -parallel 4 -timeout 12m ./...
 
 BENCH ?= .
