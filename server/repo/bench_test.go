@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -42,13 +43,13 @@ func (f folder) changeTen() {
 
 // race runs the two in turns, and reports their medians and miao's as a ratio to git's.
 func race(b *testing.B, f folder, miao, peer func()) {
-	var times [2][]time.Duration
+	var times, cpu [2][]time.Duration
 	for range rounds * b.N {
 		for i, run := range []func(){miao, peer} {
 			f.changeTen()
-			start := time.Now()
+			used, start := cpuTime(), time.Now()
 			run()
-			times[i] = append(times[i], time.Since(start))
+			times[i], cpu[i] = append(times[i], time.Since(start)), append(cpu[i], cpuTime()-used)
 		}
 	}
 	median := func(all []time.Duration) float64 {
@@ -58,6 +59,17 @@ func race(b *testing.B, f folder, miao, peer func()) {
 	b.ReportMetric(median(times[0]), "miao-ms")
 	b.ReportMetric(median(times[1]), "git-ms")
 	b.ReportMetric(median(times[0])/median(times[1]), "ratio")
+	b.ReportMetric(median(cpu[0])/median(cpu[1]), "cpu-ratio")
+}
+
+// cpuTime is that of this process and its children, which other load on the machine disturbs less.
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage)
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
 }
 
 // BenchmarkReview has 10 of 20,000 files changed. The peer of a checkpoint is

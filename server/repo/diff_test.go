@@ -2,8 +2,6 @@ package repo
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -84,15 +82,10 @@ func keysOf(content files) []string { return slices.Collect(maps.Keys(content)) 
 
 func TestAnyChangeDiffsAsGitSaysRollsBackAndMerges(t *testing.T) {
 	t.Parallel()
-	root := t.TempDir()
+	tempDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		home := filepath.Join(root, "home")
-		defer os.RemoveAll(home)
-		if err := os.Mkdir(home, 0o700); err != nil {
-			t.Fatal(err)
-		}
 		before, staged, after := anyFiles.Draw(t, "before"), anyFiles.Draw(t, "staged"), anyFiles.Draw(t, "after")
-		r := machineIn(t, home).repository("app", before)
+		r := machineIn(t, tempDir()).repository("app", before)
 		m := r.launch(1)[0]
 		taken := m.checkpoint()
 		if rapid.Bool().Draw(t, "stages") {

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -133,10 +134,11 @@ func (f folder) command(args ...string) *exec.Cmd {
 
 func (f folder) git(args ...string) string {
 	f.t.Helper()
-	out, err := f.command(args...).CombinedOutput()
-	if err != nil {
-		f.t.Fatalf("git %q: %v\n%s", args, err, out)
+	out, err := f.command(args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		f.t.Fatalf("git %q: %v\n%s%s", args, err, out, exit.Stderr)
 	}
+	f.check(err)
 	return strings.TrimSuffix(string(out), "\n")
 }
 

@@ -73,6 +73,7 @@ func TestSparseCheckout(t *testing.T) {
 	r.undoesAnAgent(".")
 	r.runsAFleet()
 	r.same(r.files(), files{"new/a": "1", "new/work": "1\n"})
+	r.same(r.git("ls-files", "-t", "elsewhere"), "S elsewhere/b")
 }
 
 func TestRebaseUnderWay(t *testing.T) {

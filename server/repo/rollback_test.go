@@ -73,7 +73,7 @@ func TestRollbackWithTheGitFolderOnAnotherFileSystem(t *testing.T) {
 	if err != nil {
 		t.Skip("there is no second file system:", err)
 	}
-	defer os.RemoveAll(other)
+	defer func() { m.check(os.RemoveAll(other)) }()
 	before := files{"run": "#!/bin/sh\n", "link": "-> run"}
 	r := m.repository("app", before)
 	r.git("clone", "-q", "--separate-git-dir", other+"/git", r.dir, r.dir+"-split")

@@ -26,6 +26,10 @@ import (
 // conversion stay, because they define what a file's content is.
 var pinned = []string{
 	"core.hooksPath=/dev/null",
+	// Since git 2.54 hooks can be in the config too, and since 2.55 these turn them off.
+	"hook.post-checkout.enabled=false",
+	"hook.post-index-change.enabled=false",
+	"hook.reference-transaction.enabled=false",
 	"core.fsmonitor=",
 	"core.ignoreStat=false",
 	"core.quotePath=false",
