@@ -176,6 +176,11 @@ func (d *desk) basics() Window {
 	rig.Must(t, err)
 	rig.Must(t, syscall.Kill(d.started("bare"), syscall.SIGTERM))
 	d.awaitClosed(bare)
+
+	brief, err := d.term.Open(ctx, Spec{Argv: []string{"/bin/cat"}})
+	rig.Must(t, err)
+	rig.Must(t, d.term.Close(ctx, brief))
+	rig.Until(t, "a window that was closed at once to go", func() bool { return WasClosed(brief, d.list()) })
 	return twin
 }
 

@@ -1,7 +1,7 @@
 // Package terminals opens, finds, focuses and closes native windows of the
 // terminal around miao. Start with Detect.
 //
-// Every call returns within a few seconds, whatever the terminal does.
+// A terminal has 10 s for each step, so no call should be made where a key waits for it.
 package terminals
 
 import (
@@ -144,7 +144,7 @@ func (t *Terminal) Current(ctx context.Context) (w Window, err error) {
 	return w, err
 }
 
-// Open runs a program in a new window. It returns ErrGone if the program ends at once.
+// Open runs a program in a new window. Calls take turns. It may return ErrGone if the program ends at once.
 func (t *Terminal) Open(ctx context.Context, spec Spec) (w Window, err error) {
 	if len(spec.Argv) == 0 {
 		return w, errors.New("open a window: there is no program to run")

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"miao/internal/proc"
 )
@@ -99,12 +100,18 @@ func (z zellijTabs) focus(ctx context.Context, w Window) error {
 }
 
 // close ends the program, and the tab goes with it. zellij's own close hits whatever has the focus.
-func (zellijTabs) close(_ context.Context, w Window) error {
-	all, err := proc.List()
-	for _, p := range all {
-		if proc.Environ(p.PID).Get(windowVar) == fmt.Sprint(p.PID, " ", tagFile(w)) {
-			return syscall.Kill(p.PID, syscall.SIGHUP)
+func (zellijTabs) close(ctx context.Context, w Window) error {
+	for try := 0; try < settleTries && ctx.Err() == nil; try++ { // a tab is listed before its program starts
+		all, err := proc.List()
+		if err != nil {
+			return err
 		}
+		for _, p := range all {
+			if proc.Environ(p.PID).Get(windowVar) == fmt.Sprint(p.PID, " ", tagFile(w)) {
+				return syscall.Kill(p.PID, syscall.SIGHUP)
+			}
+		}
+		time.Sleep(settlePause)
 	}
-	return errors.Join(err, errors.New("nothing that miao started runs in the tab"))
+	return errors.New("nothing that miao started runs in the tab")
 }
