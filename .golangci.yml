@@ -1,6 +1,7 @@
 version: "2"
 run:
-  timeout: 5m
+  timeout: 10m
+  build-tags: [agents]
 linters:
   default: standard
   enable:

@@ -4,7 +4,7 @@ LDFLAGS := -s -w -X miao/internal/version.Current=$(VERSION)
 
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: build run test bench dist
+.PHONY: build run test test-agents bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/miao ./cmd/miao-server
@@ -17,6 +17,12 @@ test:
 	@internal/rig/setup.sh
 	@internal/rig/setup-terminals.sh
 	go test -race -count 1 -parallel 4 -timeout 12m ./...
+
+# NEWEST=1 takes each agent's newest release instead of the pinned one.
+test-agents:
+	@internal/rig/setup.sh
+	@internal/rig/fetch.sh
+	go test -tags agents -count 1 -parallel 2 -timeout 40m -run RealAgents ./internal/e2e
 
 BENCH ?= .
 bench:

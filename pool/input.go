@@ -27,8 +27,8 @@ func (s *Session) inputLocked(w *window, flags wire.InputFlags, data []byte) err
 	}
 	if flags&wire.InputTyped != 0 {
 		s.chooseLocked(w)
-	}
-	if flags&(wire.InputTyped|wire.InputFocused) != 0 {
+		s.events.Typed(data)
+	} else if flags&wire.InputFocused != 0 {
 		s.events.Seen()
 	}
 	inPaste := flags&wire.InputInPaste != 0
@@ -68,13 +68,22 @@ func (s *Session) asPasteLocked(text string) []byte {
 // Type sends text as keys, or as one paste if it has several lines, and returns
 // once the pty has taken it.
 func (s *Session) Type(text string) error {
-	written := make(chan struct{})
-	s.mu.Lock()
-	data := []byte(text)
 	if strings.Contains(text, "\n") {
-		data = s.asPasteLocked(text)
+		return s.Paste(text)
 	}
+	return s.write([]byte(text))
+}
+
+// Paste is Type for text that must not act as keys.
+func (s *Session) Paste(text string) error {
+	s.mu.Lock()
+	data := s.asPasteLocked(text)
 	s.mu.Unlock()
+	return s.write(data)
+}
+
+func (s *Session) write(data []byte) error {
+	written := make(chan struct{})
 	if s.hasEnded() {
 		return errEnded
 	}

@@ -44,7 +44,7 @@ func (s *Session) pasteLocked(w *window, paste wire.Paste, keyIsTaken bool) erro
 		return s.inputLocked(w, wire.InputTyped, paste.Key)
 	}
 	s.chooseLocked(w)
-	s.events.Seen()
+	s.events.Typed(paste.Key)
 	if w.fetch != nil && w.fetch.pastes >= maxHeldPastes {
 		return wire.Errorf(wire.CodeTooLarge, "more than %d images are waiting to be pasted", maxHeldPastes)
 	}

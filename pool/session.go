@@ -40,10 +40,11 @@ type Spec struct {
 // session's lock, so they must be quick and must not call the session.
 type Events interface {
 	Output()
-	// Reported gets the payload of an OSC 7501 report.
-	Reported(payload string)
-	// Seen says that the user opened, focused or typed in a window.
+	// Reported gets what vt.Model.OnReport does.
+	Reported(osc int, payload string)
+	// Seen says that the user opened or focused a window.
 	Seen()
+	Typed(keys []byte)
 	Windows(count int)
 	Exited(code int)
 }
@@ -153,13 +154,6 @@ func (s *Session) Screen(peek wire.Peek) (wire.Screen, <-chan struct{}) {
 		History: s.model.History(max(peek.History, 0), peek.ANSI),
 		Lines:   s.model.Lines(peek.ANSI),
 	}, s.changed
-}
-
-// Title is the window title that the program set.
-func (s *Session) Title() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.model.Title()
 }
 
 func (s *Session) sizeLocked() wire.Size {

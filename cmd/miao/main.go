@@ -22,7 +22,7 @@ import (
 func main() {
 	runtime.GOMAXPROCS(1) // handing a key to another thread takes longer than handling it
 	switch first := append(os.Args[1:], "")[0]; {
-	case deploy.IsServer(os.Args[0]), first == "hook":
+	case deploy.IsServer(os.Args[0]), first == "hook", first == "state":
 		os.Exit(servermain.Main(os.Args[1:]))
 	case first == "server":
 		os.Exit(servermain.Main(os.Args[2:]))
@@ -31,7 +31,7 @@ func main() {
 		os.Exit(cli.Askpass(context.Background(), os.Args[1]))
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, Hub: runHub, Servers: deploy.Platforms()}))
+	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, Hub: runHub, Server: servermain.Main, Servers: deploy.Platforms()}))
 }
 
 func runHub(ctx context.Context) error {

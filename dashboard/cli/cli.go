@@ -31,6 +31,8 @@ type Parts struct {
 	Dashboard func(ctx context.Context, desk sessions.Desk, warnings []string) error
 	// Hub runs the hub in this process.
 	Hub func(context.Context) error
+	// Server runs a command of miao-server's, and returns its exit code.
+	Server func(args []string) int
 	// Servers lists the platforms that this build can deploy to.
 	Servers []string
 }
@@ -105,7 +107,9 @@ func (a *app) root() *cobra.Command {
 		a.launchCommand(), a.newCommand(), a.runCommand(), a.lsCommand(), a.inboxCommand(), a.statusCommand(), a.attachCommand(), a.peekCommand(),
 		a.sendCommand(), a.waitCommand(), a.renameCommand(), a.killCommand(),
 		a.hostCommand(), a.forwardCommand(), a.doctorCommand(), a.hubCommand(), a.configCommand(),
+		a.resumeCommand(), a.restartCommand(), a.forkCommand(), a.explainCommand(), a.signalCommand(), a.hooksCommand(),
 	)
+	root.AddCommand(append(a.replyCommands(), a.reviewCommands()...)...)
 	return root
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,13 +31,31 @@ func (a *app) inboxCommand() *cobra.Command {
 			if len(waiting) == 0 {
 				return a.print(waiting, "")
 			}
-			table := [][]string{{"ID", "NAME", "HOST", "STATUS", "FOR", "REQUEST"}}
+			table := [][]string{{"ID", "NAME", "HOST", "STATUS", "FOR", "DIR"}}
 			for _, r := range waiting {
-				table = append(table, []string{r.ID, words.Title(r), r.Host, words.Status(r), words.Age(r.StatusSince, time.Now()), words.Request(r)})
+				table = append(table, []string{r.ID, words.Title(r), r.Host, words.Status(r), words.Age(r.StatusSince, time.Now()), r.Dir})
 			}
-			return a.print(waiting, words.Table(table))
+			lines := strings.Split(words.Table(table), "\n")
+			for i, r := range waiting {
+				if r.Request.ID != "" && !a.json {
+					lines[i+1] += strings.ReplaceAll("\n"+a.wholeRequest(ctx, r), "\n", "\n    ")
+				}
+			}
+			return a.print(waiting, strings.Join(lines, "\n"))
 		}),
 	}
+}
+
+// wholeRequest makes do with the row's summary if the holder does not give the rest.
+func (a *app) wholeRequest(ctx context.Context, row wire.Row) string {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if !row.Offline {
+		if e, err := a.desk.Client.Explain(ctx, row); err == nil && e.Request.ID == row.Request.ID {
+			return words.WholeRequest(e.Request, e.RequestText)
+		}
+	}
+	return words.WholeRequest(row.Request, "")
 }
 
 func (a *app) statusCommand() *cobra.Command {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 func startFlags(cmd *cobra.Command, r *sessions.Request) *cobra.Command {
-	cmd.Flags().StringVar(&r.Host, "host", wire.LocalHost, "the host to start on")
+	cmd.Flags().StringVar(&r.Host, "host", "", "the host to start on")
 	cmd.Flags().StringVar(&r.Name, "name", "", "a name for the session")
 	cmd.Flags().StringVar(&r.Dir, "dir", "", "the directory on that host (default: this one on local, the home elsewhere)")
 	cmd.Flags().BoolVar(&r.Attaching, "attach", false, "attach in this terminal")
@@ -38,6 +39,7 @@ func (a *app) newCommand() *cobra.Command {
 		return a.start(ctx, r)
 	})
 	cmd.Flags().StringVar(&r.Prompt, "prompt", "", "the agent's first prompt")
+	cmd.Flags().BoolVar(&r.Worktree, "worktree", false, "work in a new git worktree of the directory's repository")
 	return startFlags(cmd, &r)
 }
 
@@ -75,7 +77,7 @@ func (a *app) launchCommand() *cobra.Command {
 		case own > 2:
 			return misusef("%q is not expected; the agent's own arguments start with -", args[2])
 		}
-		r := sessions.Request{Agent: strings.ToLower(args[0]), Args: args[own:], Attaching: true}
+		r := sessions.Request{Host: wire.LocalHost, Agent: strings.ToLower(args[0]), Args: args[own:], Attaching: true}
 		if own == 2 {
 			r.Dir = args[1]
 		}
@@ -85,28 +87,10 @@ func (a *app) launchCommand() *cobra.Command {
 }
 
 func (a *app) start(ctx context.Context, r sessions.Request) error {
-	a.warn()
-	if r.Attaching {
-		if err := attach.Check(a.desk.In, a.desk.Out); err != nil {
-			return err
-		}
-	}
-	meter := newMeter(r.Host, false)
-	if meter.host != wire.LocalHost {
-		a.answerFor(ctx, r.Host)
-	}
-	row, remark, err := a.desk.Start(ctx, r, meter.show)
-	meter.clear()
-	if err != nil {
-		return err
-	}
-	if remark != "" {
-		note("%s", remark)
-	}
-	if r.Attaching {
-		return a.attach(ctx, row, attach.Options{JustStarted: true})
-	}
-	return a.print(row, row.ID)
+	r.Host = cmp.Or(r.Host, a.desk.DefaultHost())
+	return a.begin(ctx, r.Host, r.Attaching, func(progress func(wire.Progress)) (wire.Row, string, error) {
+		return a.desk.Start(ctx, r, progress)
+	})
 }
 
 func (a *app) attachCommand() *cobra.Command {

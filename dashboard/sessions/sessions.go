@@ -31,26 +31,20 @@ type Desk struct {
 type Request struct {
 	Host, Agent, Name, Dir, Prompt string
 	Args                           []string
+	Worktree                       bool
 	// Attaching says that Attach will follow at once.
 	Attaching bool
 }
 
 // Start makes a session, and returns with it anything that the user should know. progress may be nil.
 func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)) (row wire.Row, note string, err error) {
-	host, err := d.Host(ctx, cmp.Or(r.Host, wire.LocalHost))
+	host, err := d.Host(ctx, cmp.Or(r.Host, d.DefaultHost()))
 	if err != nil {
 		return row, "", err
 	}
-	start := wire.Start{
-		Name: r.Name, Agent: r.Agent, Args: slices.Concat(d.Config.AgentArgs[r.Agent], r.Args), Prompt: r.Prompt, Dir: r.Dir,
-		Scrollback: &d.Config.ScrollbackLines, Terminal: d.recallTerminal(), AwaitWindow: r.Attaching,
-	}
-	if r.Attaching {
-		start.Size = attach.Size(d.Out)
-	}
-	if host.Can(wire.SharesEnvironment) {
-		start.Env = os.Environ()
-	}
+	start := d.startOn(host, r.Attaching)
+	start.Name, start.Agent, start.Prompt, start.Dir, start.Worktree = r.Name, r.Agent, r.Prompt, r.Dir, r.Worktree
+	start.Args = slices.Concat(d.Config.AgentArgs[r.Agent], r.Args)
 	if host.Can(wire.SharesFiles) && r.Dir != "~" && !strings.HasPrefix(r.Dir, "~/") {
 		if start.Dir, err = filepath.Abs(r.Dir); err != nil {
 			return row, "", fmt.Errorf("find the current directory: %w; choose one with --dir", err)
@@ -61,6 +55,26 @@ func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)
 	}
 	return row, note, err
 }
+
+// startOn has what only this side knows of any start.
+func (d Desk) startOn(host wire.Host, attaching bool) wire.Start {
+	start := wire.Start{Env: environment(host), Scrollback: &d.Config.ScrollbackLines, Terminal: d.recallTerminal(), AwaitWindow: attaching}
+	if attaching {
+		start.Size = attach.Size(d.Out)
+	}
+	return start
+}
+
+// environment is nil, for a login's, on a host that cannot take the caller's.
+func environment(host wire.Host) []string {
+	if host.Can(wire.SharesEnvironment) {
+		return os.Environ()
+	}
+	return nil
+}
+
+// DefaultHost is the host of a command that names none.
+func (d Desk) DefaultHost() string { return wire.LocalHost }
 
 // Host returns a host as the hub has it now.
 func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {

@@ -61,13 +61,8 @@ func Build(row wire.Row) string {
 	return row.Holder.Version + " (older)"
 }
 
-// Request is what a session asks, or "".
-func Request(row wire.Row) string {
-	if row.Request.Tool == "" {
-		return row.Request.Summary
-	}
-	return row.Request.Tool + ": " + row.Request.Summary
-}
+// Short cuts a title or a prompt to what a table has room for.
+func Short(text string) string { return displaywidth.TruncateString(text, 50, "…") }
 
 // Title is the best name that a session has.
 func Title(row wire.Row) string { return cmp.Or(row.Name, row.Title, row.Command, row.Agent, row.ID) }
@@ -125,12 +120,11 @@ func Clipboard(host wire.Host) string {
 
 // Sessions is the table that `ls` prints.
 func Sessions(rows []wire.Row, now time.Time) string {
-	const longest = 50
 	table := [][]string{{"ID", "NAME", "HOST", "AGENT", "STATUS", "FOR", "DIR", "BRANCH", "BUILD", "TITLE"}}
 	for _, r := range rows {
 		table = append(table, []string{
 			r.ID, r.Name, r.Host, r.Agent, Status(r), Age(r.StatusSince, now), r.Dir, r.Branch, Build(r),
-			displaywidth.TruncateString(cmp.Or(r.Title, r.LastPrompt, r.Command), longest, "…"),
+			Short(cmp.Or(r.Title, r.LastPrompt, r.Command)),
 		})
 	}
 	return Table(table)

@@ -21,6 +21,11 @@ type Config struct {
 	ScrollbackLines int
 	// AgentArgs are added to every launch of the agent with that id.
 	AgentArgs map[string][]string
+	// Agents are the files in the folder "agents".
+	Agents                     []wire.Agent
+	LeaseSecs, ResumeListLimit int
+
+	Checkpoints, MCPApprove, MCPRollback bool
 
 	ContextWarning, ContextCritical int
 	PreviewMinHeight, NameWidth     int
@@ -39,12 +44,28 @@ type Colors struct {
 // Default returns the settings of an empty file.
 func Default() Config {
 	return Config{
-		DetachKey: keys.DefaultDetach, DefaultAgent: "claude", ScrollbackLines: 10_000,
+		DetachKey: keys.DefaultDetach, DefaultAgent: "claude", ScrollbackLines: 10_000, LeaseSecs: wire.DefaultLease, ResumeListLimit: 50, Checkpoints: true,
 		AgentArgs: map[string][]string{}, Keybinds: map[string][]string{},
 		ContextWarning: 175_000, ContextCritical: 400_000, PreviewMinHeight: 16, NameWidth: 35,
 		Colors:          Colors{"cyan", "cyan", "yellow", "red", "dark_gray", "blue"},
 		SelectionSymbol: "❯ ",
 	}
+}
+
+// ForHosts is the part that hosts need.
+func (c Config) ForHosts() wire.Settings {
+	return wire.Settings{LeaseSecs: max(c.LeaseSecs, 1), Agents: c.Agents, Checkpoints: c.Checkpoints}
+}
+
+// AgentIDs lists what can be started by name.
+func (c Config) AgentIDs() []string {
+	ids := slices.Clone(wire.BuiltInAgents)
+	for _, agent := range c.Agents {
+		if !slices.Contains(ids, agent.ID) {
+			ids = append(ids, agent.ID)
+		}
+	}
+	return append(ids, wire.Shell)
 }
 
 // bounded is a whole number from 0 to most.
@@ -59,6 +80,11 @@ func (c *Config) settings() map[string]any {
 		"terminal.detach_key":                &c.DetachKey,
 		"launcher.default_agent":             &c.DefaultAgent,
 		"launcher.scrollback_lines":          bounded{&c.ScrollbackLines, wire.MaxScrollback},
+		"launcher.resume_list_limit":         bounded{&c.ResumeListLimit, 100_000},
+		"status.lease_secs":                  bounded{&c.LeaseSecs, math.MaxInt32},
+		"review.checkpoints":                 &c.Checkpoints,
+		"mcp.allow_approve":                  &c.MCPApprove,
+		"mcp.allow_rollback":                 &c.MCPRollback,
 		"thresholds.context_warning_tokens":  bounded{&c.ContextWarning, math.MaxInt32},
 		"thresholds.context_critical_tokens": bounded{&c.ContextCritical, math.MaxInt32},
 		"ui.panels.preview_auto_min_height":  bounded{&c.PreviewMinHeight, math.MaxInt32},
@@ -76,9 +102,9 @@ func (c *Config) settings() map[string]any {
 // inert are keys and tables of captain-miao's config that have nothing to tune
 // here. They pass in silence, so that one file serves both programs.
 var inert = []string{
-	"polling", "kitty", "notify", "review", "mcp", "curtain", "remote", "status", "debug", "colors.picker",
+	"polling", "kitty", "notify", "curtain", "remote", "debug", "colors.picker",
 	"terminal.backend", "terminal.sessions_layout", "thresholds.preview_stale_secs",
-	"launcher.pooled", "launcher.approval_grace_secs", "launcher.max_recent_cwds", "launcher.resume_list_limit",
+	"launcher.pooled", "launcher.approval_grace_secs", "launcher.max_recent_cwds",
 	"launcher.new_tab_title", "launcher.resume_tab_title",
 	"ui.panels.detail_auto_min_width", "ui.panels.detail_default_width", "ui.panels.narrow_max_width",
 }

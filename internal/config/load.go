@@ -24,41 +24,56 @@ const (
 )
 
 // Load returns the user's settings, and a warning for each thing that it ignored.
-func Load() (Config, []string) {
+func Load() (config Config, warnings []string) {
 	path, err := paths.Config()
-	var data []byte
-	if err == nil {
-		data, err = read(path)
-	}
-	if errors.Is(err, os.ErrNotExist) {
-		return Default(), nil
-	} else if err != nil {
+	if err != nil {
 		return Default(), []string{"the config was not read: " + err.Error()}
 	}
-	config, warnings := Parse(data)
-	for i, warning := range warnings {
-		warnings[i] = plain.Line(paths.Abbreviate(path, os.Getenv("HOME")) + ": " + warning)
+	warn := func(path string, problem error) {
+		warnings = append(warnings, plain.Line(paths.Abbreviate(path, os.Getenv("HOME"))+": "+problem.Error()))
 	}
+	data, err := read(path, maxFile)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		warn(path, fmt.Errorf("the config was not read: %w", err))
+	}
+	config, problems := Parse(data)
+	for _, problem := range problems {
+		warn(path, errors.New(problem))
+	}
+	config.Agents = loadAgents(agentFiles(path), warn)
 	return config, warnings
 }
 
-func read(path string) ([]byte, error) {
+// Stamp differs whenever a file that Load reads has changed.
+func Stamp() (stamp string) {
+	path, _ := paths.Config()
+	for _, file := range append(agentFiles(path), path) {
+		if info, err := os.Stat(file); err == nil {
+			stamp += fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return stamp
+}
+
+func read(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	if len(data) > maxFile {
-		err = fmt.Errorf("%s is over the limit of %d MB", path, maxFile>>20)
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("it is over the limit of %d KB", limit>>10)
 	}
 	return data, err
 }
 
+func withoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
+
 // Parse is Load for the contents of a file.
 func Parse(data []byte) (Config, []string) {
 	config := Default()
-	file, warnings := parseTOML(bytes.TrimPrefix(data, []byte("\ufeff")))
+	file, warnings := parseTOML(withoutBOM(data))
 	settings := config.settings()
 	for _, key := range slices.Sorted(slices.Values(file.AllKeys())) {
 		if err := config.set(settings, key, file.Get(key)); err != nil {
@@ -114,6 +129,14 @@ func assign(target, value any) error {
 			return fmt.Errorf("it must be a whole number from 0 to %d, not %#v", number.most, value)
 		}
 		*number.value = int(n)
+		return nil
+	}
+	if flag, ok := target.(*bool); ok {
+		on, isBool := value.(bool)
+		if !isBool {
+			return fmt.Errorf("it must be true or false, not %#v", value)
+		}
+		*flag = on
 		return nil
 	}
 	text, isText := value.(string)

@@ -61,6 +61,15 @@ func (d Dirs) Hosts() string { return filepath.Join(d.State, "hosts.json") }
 // Sessions holds a state file and a folder for each session.
 func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
 
+// Conversations remembers how each conversation was started, beyond its session.
+func (d Dirs) Conversations() string { return filepath.Join(d.State, "conversations") }
+
+// Agents holds what miao keeps for each agent's hooks.
+func (d Dirs) Agents() string { return filepath.Join(d.State, "agents") }
+
+// ContinueLock is locked while a session or a conversation is being continued.
+func (d Dirs) ContinueLock(key string) string { return filepath.Join(d.Sockets, digest(key)+".lock") }
+
 // HolderSocket is where a session's holder listens.
 func (d Dirs) HolderSocket(id string) string { return filepath.Join(d.Sockets, id+".sock") }
 

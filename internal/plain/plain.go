@@ -19,6 +19,15 @@ func Line(s string) string {
 	}, s)
 }
 
+// Text is Line for each line of s.
+func Text(s string) string {
+	lines := strings.Split(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Clip shortens s to at most limit bytes, ending it with an ellipsis.
 func Clip(s string, limit int) string {
 	const ellipsis = "…"

@@ -34,6 +34,21 @@ type Process struct {
 	Name string
 }
 
+// Descendants returns the processes below pid, parents first.
+func Descendants(pid int) (found []Process) {
+	all, _ := List()
+	children := map[int][]Process{}
+	for _, p := range all {
+		children[p.Parent] = append(children[p.Parent], p)
+	}
+	found = children[pid]
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i].PID]...)
+		delete(children, found[i].PID)
+	}
+	return found
+}
+
 // HasRole reports whether pid is alive and has the role. A reused pid has not.
 func HasRole(pid int, role string) bool {
 	return pid > 0 && Environ(pid).Get(RoleVar) == role

@@ -18,22 +18,49 @@ func List() ([]Process, error) {
 	}
 	var all []Process
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := Find(pid); ok {
+				all = append(all, p)
+			}
 		}
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		// The fields follow the command's name, which may hold anything.
-		nameEnd := bytes.LastIndexByte(stat, ')')
-		fields := bytes.Fields(stat[nameEnd+1:])
-		if len(fields) < 3 || fields[0][0] == 'Z' {
-			continue
-		}
-		parent, _ := strconv.Atoi(string(fields[1]))
-		group, _ := strconv.Atoi(string(fields[2]))
-		all = append(all, Process{pid, parent, group, string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd])})
 	}
 	return all, nil
+}
+
+// Find returns the process with the pid, if it is alive.
+func Find(pid int) (Process, bool) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	// The fields follow the command's name, which may hold anything.
+	nameEnd := bytes.LastIndexByte(stat, ')')
+	fields := bytes.Fields(stat[nameEnd+1:])
+	if len(fields) < 3 || fields[0][0] == 'Z' {
+		return Process{}, false
+	}
+	parent, _ := strconv.Atoi(string(fields[1]))
+	group, _ := strconv.Atoi(string(fields[2]))
+	return Process{pid, parent, group, string(stat[bytes.IndexByte(stat, '(')+1 : nameEnd])}, true
+}
+
+// Args returns the command line of pid, or nil if it cannot be read.
+func Args(pid int) []string {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 })
+}
+
+// Executable returns the file that pid runs, or "" if it cannot be read.
+func Executable(pid int) string {
+	path, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+	return path
+}
+
+// OpenFiles returns the paths of the files that pid has open.
+func OpenFiles(pid int) (paths []string) {
+	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+	for _, entry := range entries {
+		path, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/%s", pid, entry.Name()))
+		paths = append(paths, path)
+	}
+	return paths
 }
 
 // Environ returns the environment that pid started with, or nil if it cannot be read.

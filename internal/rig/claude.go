@@ -3,26 +3,21 @@
 package rig
 
 import (
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path/filepath"
 
 	"miao/internal/wire"
 )
-
-//go:embed claude-version
-var claudeVersion string
 
 // InstallClaude puts the pinned Claude Code on the PATH of the machine's logins.
 // It talks to the model that is returned, with a dummy key, and trusts the folders.
 func (m *Machine) InstallClaude(trusted ...string) *Model {
 	m.t.Helper()
-	pinned := filepath.Join(cached(m.t, "claude-"+claudeVersion), "claude")
+	program := pinned(m.t, "claude", "package/claude")
 	model := newModel(m.t)
 	m.Install("claude", fmt.Sprintf("export ANTHROPIC_BASE_URL=%s ANTHROPIC_AUTH_TOKEN=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1\nexec '%s' --permission-mode default \"$@\"",
-		model.server.URL, pinned))
+		model.server.URL, program))
 	projects := map[string]any{}
 	for _, dir := range trusted {
 		projects[dir] = map[string]bool{"hasTrustDialogAccepted": true}
@@ -40,13 +35,13 @@ func (m *Model) serveMessages(w http.ResponseWriter, r *http.Request) {
 			Content []struct{ Source struct{ Data []byte } }
 		}
 	}
-	_ = json.NewDecoder(r.Body).Decode(&request) // content may also be a plain string
+	decode(r, &request)
 	for _, message := range request.Messages {
 		for _, part := range message.Content {
 			m.keepImage(part.Source.Data)
 		}
 	}
-	m.answer(w, r, len(request.Tools) == 0, func(next reply) []object {
+	m.answer(w, r, len(request.Tools) == 0, titleJSON, func(next reply) []object {
 		start, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": next.text}, "end_turn"
 		if next.tool != "" {
 			start = object{"type": "tool_use", "id": "toolu_" + wire.NewID(), "name": next.tool, "input": object{}}

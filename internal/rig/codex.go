@@ -3,29 +3,18 @@
 package rig
 
 import (
-	_ "embed"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path/filepath"
-	"strings"
 
 	"miao/internal/wire"
 )
 
-//go:embed codex-version
-var codexVersion string
-
 // InstallCodex is InstallClaude for the pinned Codex.
 func (m *Machine) InstallCodex(trusted ...string) *Model {
 	m.t.Helper()
-	pinned, _ := filepath.Glob(filepath.Join(cached(m.t, "codex-"+codexVersion), "vendor/*/*/codex"))
-	if len(pinned) != 1 {
-		m.t.Fatalf("the pinned Codex has %d executables", len(pinned))
-	}
 	model := newModel(m.t)
-	m.Install("codex", fmt.Sprintf("export MOCK_KEY=dummy\nexec '%s' \"$@\"", pinned[0]))
+	m.Install("codex", fmt.Sprintf("export MOCK_KEY=dummy\nexec '%s' \"$@\"", pinned(m.t, "codex", "package/vendor/*/*/codex")))
 	config := fmt.Sprintf(`model = "mock-model"
 model_provider = "mock"
 check_for_update_on_startup = false
@@ -43,21 +32,20 @@ model_providers.mock = { name = "mock", base_url = "%s/v1", wire_api = "response
 func (m *Model) serveResponses(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		Text  struct{ Format json.RawMessage }
+		Tools []json.RawMessage
 		Input []struct {
 			Content []struct {
 				URL string `json:"image_url"`
 			}
 		}
 	}
-	_ = json.NewDecoder(r.Body).Decode(&request) // content may also be a plain string
+	decode(r, &request)
 	for _, item := range request.Input {
 		for _, part := range item.Content {
-			_, encoded, _ := strings.Cut(part.URL, ";base64,")
-			image, _ := base64.StdEncoding.DecodeString(encoded)
-			m.keepImage(image)
+			m.keepImage(fromDataURL(part.URL))
 		}
 	}
-	m.answer(w, r, request.Text.Format != nil, func(next reply) []object {
+	m.answer(w, r, request.Text.Format != nil || len(request.Tools) < 2, titleJSON, func(next reply) []object {
 		id := wire.NewID()
 		item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": next.text}}}
 		if next.tool != "" {

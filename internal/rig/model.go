@@ -3,7 +3,10 @@
 package rig
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -19,16 +22,22 @@ import (
 const (
 	ModelTitle  = "Mock title"
 	ModelTokens = 12_100
+
+	titleJSON = `{"title":"` + ModelTitle + `"}`
 )
 
-// Model is a mock of Anthropic's messages API and OpenAI's responses API. Each turn waits until the test
+// Model is a mock of Anthropic's, OpenAI's and Google's APIs. Each turn waits until the test
 // gives its reply, so an agent is at work for as long as the test needs.
 type Model struct {
+	t       testing.TB
 	server  *httptest.Server
 	replies chan reply
 
 	mu     sync.Mutex
 	images [][]byte
+	// waiting counts the turns that have yet to get their reply, and asked is the last one's request.
+	waiting int
+	asked   string
 }
 
 type object = map[string]any
@@ -46,10 +55,12 @@ func newModel(t testing.TB) *Model {
 	if os.Getuid() == 0 && slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
 		t.Fatal("as root, an agent may run only where there is nothing but loopback")
 	}
-	m := &Model{replies: make(chan reply, 16)}
+	m := &Model{t: t, replies: make(chan reply, 16)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", m.serveMessages)
 	mux.HandleFunc("POST /v1/responses", m.serveResponses)
+	mux.HandleFunc("POST /v1/chat/completions", m.serveChat)
+	mux.HandleFunc("POST /v1beta/models/", m.serveGemini)
 	m.server = httptest.NewServer(mux)
 	t.Cleanup(func() {
 		close(m.replies)
@@ -84,22 +95,65 @@ func (m *Model) keepImage(image []byte) {
 	}
 }
 
-// answer streams the events that the next reply makes. A request for a title needs no reply from the test.
-func (m *Model) answer(w http.ResponseWriter, r *http.Request, isForTitle bool, events func(reply) []object) {
-	next := reply{text: string(wire.JSON(object{"title": ModelTitle}))}
-	if !isForTitle {
-		select {
-		case next = <-m.replies:
-		case <-r.Context().Done():
-			return
-		}
+// AwaitTurn returns the body of the request that waits for a reply.
+func (m *Model) AwaitTurn() (body string) {
+	m.t.Helper()
+	Until(m.t, "the agent to ask the model", func() bool {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		body = m.asked
+		return m.waiting > 0 && len(m.replies) == 0
+	})
+	return body
+}
+
+// AwaitHangUp returns once no turn waits for a reply.
+func (m *Model) AwaitHangUp() {
+	m.t.Helper()
+	Until(m.t, "the agent to leave the model", func() bool {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		return m.waiting == 0
+	})
+}
+
+// decode takes what fits the request's shape, since content may also be a plain string.
+func decode(r *http.Request, request any) {
+	body, _ := io.ReadAll(r.Body)
+	_ = json.Unmarshal(body, request)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+}
+
+func (m *Model) awaitReply(r *http.Request) (next reply, ok bool) {
+	body, _ := io.ReadAll(r.Body)
+	m.mu.Lock()
+	m.waiting, m.asked = m.waiting+1, string(body)
+	m.mu.Unlock()
+	select {
+	case next, ok = <-m.replies:
+	case <-r.Context().Done():
 	}
-	if next.fails {
-		http.Error(w, `{"error":{"type":"invalid_request_error","message":"mock failure"}}`, http.StatusBadRequest)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.waiting--
+	return next, ok
+}
+
+// answer streams the events that the next reply makes. A request on the side gets its answer with no reply from the test.
+func (m *Model) answer(w http.ResponseWriter, r *http.Request, isAside bool, aside string, events func(reply) []object) {
+	next, ok := reply{text: aside}, true
+	if !isAside {
+		next, ok = m.awaitReply(r)
+	}
+	if next.fails || !ok {
+		http.Error(w, `{"error":{"code":400,"type":"invalid_request_error","message":"mock failure"}}`, http.StatusBadRequest)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events(next) {
-		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], wire.JSON(event))
+		if name, isNamed := event["type"]; isNamed {
+			_, _ = fmt.Fprintf(w, "event: %s\n", name)
+		}
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", wire.JSON(event))
 	}
 }

@@ -13,7 +13,7 @@ fi
 
 missing=
 for need in ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm \
-	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin qemu-aarch64:qemu-user; do
+	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin direnv:direnv qemu-aarch64:qemu-user; do
 	command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
 if [ -n "$missing" ]; then
@@ -32,21 +32,7 @@ if [ -n "$missing" ]; then
 	$as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing >/dev/null
 fi
 
-# fetch AGENT PACKAGE puts an npm package in the cache, under the agent's name and pinned version.
-fetch() {
-	folder=$cache/$1-$(cat "$here/$1-version")
-	[ ! -d "$folder" ] || return 0
-	echo "Fetching $2 into $cache" >&2
-	mkdir -p "$cache"
-	download=$(mktemp -d "$cache/download.XXXXXX")
-	trap 'rm -rf "$download"' EXIT
-	npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$download" "$2"
-	mv "$download/node_modules/${2%@*}" "$folder"
-	rm -rf "$download"
-}
-platform=linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-fetch claude "@anthropic-ai/claude-code-$platform@$(cat "$here/claude-version")"
-fetch codex "@openai/codex@$(cat "$here/codex-version")-$platform"
+"$here/fetch.sh" claude codex
 
 commit=$(cat "$here/earlier-commit")
 if [ ! -x "$cache/miao-$commit/miao" ]; then

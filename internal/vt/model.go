@@ -18,7 +18,7 @@ type Model struct {
 	history  history
 	profile  Profile
 	replies  []byte
-	onReport func(payload string)
+	onReport func(osc int, payload string)
 	scratch  []byte
 	panics   int
 }
@@ -108,9 +108,9 @@ func (m *Model) guard(read func()) {
 // Panics returns how often a fault in the model has emptied its screens.
 func (m *Model) Panics() int { return m.panics }
 
-// OnReport sets the function that Write calls for each OSC 7501 status report,
-// with what follows "7501;". A report over 16 KiB is dropped.
-func (m *Model) OnReport(report func(payload string)) { m.onReport = report }
+// OnReport sets the function that Write calls for each OSC by which a program tells
+// of its state: 7501, 9, 777, and 0 for a changed title. One over 16 KiB is dropped.
+func (m *Model) OnReport(report func(osc int, payload string)) { m.onReport = report }
 
 // Size returns the size of the screen.
 func (m *Model) Size() (cols, rows int) { return m.cols, m.rows }

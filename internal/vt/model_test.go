@@ -202,10 +202,11 @@ func TestWriteReturnsWholeTokens(t *testing.T) {
 func TestReports(t *testing.T) {
 	m := New(6, 3, 0)
 	var got []string
-	m.OnReport(func(payload string) { got = append(got, payload) })
+	m.OnReport(func(osc int, payload string) { got = append(got, fmt.Sprint(osc, " ", payload)) })
 	m.Write([]byte("\x1b]7501;?\a\x1b]7501;state=working\x1b\\\x1b]7501;state=done\a"))
 	m.Write([]byte("\x1b]7501;" + strings.Repeat("x", maxReport+1) + "\a"))
-	equalLines(t, "reports", got, []string{"state=working", "state=done"})
+	m.Write([]byte("\x1b]2;title\a\x1b]0;title\a\x1b]9;4;3\a\x1b]777;notify;a;b\a"))
+	equalLines(t, "reports", got, []string{"7501 state=working", "7501 state=done", "0 title", "9 4;3", "777 notify;a;b"})
 }
 
 func TestAPanicCostsOnlyTheScreens(t *testing.T) {

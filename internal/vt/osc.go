@@ -16,7 +16,10 @@ func (m *Model) osc(payload []byte, terminator string) {
 	case 0, 2:
 		if m.scratch = appendPrintable(m.scratch[:0], rest, maxTitle); string(m.scratch) != m.title {
 			m.title = string(m.scratch)
+			m.report(0, m.scratch)
 		}
+	case 9, 777:
+		m.report(command, rest)
 	case 8:
 		link := 0
 		if opensLink(rest) {
@@ -36,9 +39,15 @@ func (m *Model) osc(payload []byte, terminator string) {
 	case 7501:
 		if string(rest) == "?" {
 			m.reply("\x1b]7501;?" + st)
-		} else if m.onReport != nil && len(rest) <= maxReport {
-			m.onReport(string(rest))
+		} else {
+			m.report(command, rest)
 		}
+	}
+}
+
+func (m *Model) report(osc int, payload []byte) {
+	if m.onReport != nil && len(payload) <= maxReport {
+		m.onReport(osc, string(payload))
 	}
 }
 

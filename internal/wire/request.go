@@ -35,6 +35,14 @@ const (
 	KindDismiss Kind = "dismiss"
 	KindHook    Kind = "hook"
 
+	KindSettings      Kind = "settings"
+	KindContinue      Kind = "continue"
+	KindConversations Kind = "conversations"
+	KindHooks         Kind = "hooks"
+	KindReply         Kind = "reply"
+	KindSignal        Kind = "signal"
+	KindExplain       Kind = "explain"
+
 	KindHostAdd    Kind = "host.add"
 	KindHostSet    Kind = "host.set"
 	KindHostRemove Kind = "host.remove"
@@ -49,6 +57,9 @@ const (
 
 // FeatureReadOnly is the holder's promise to honour Attach.ReadOnly.
 const FeatureReadOnly = "attach.read-only"
+
+// FeatureWorktree is the link's promise to honour Start.Worktree.
+const FeatureWorktree = "start.worktree"
 
 // Limits on what a request may ask for.
 const (
@@ -103,6 +114,8 @@ type Start struct {
 	Terminal   Terminal `json:"terminal,omitzero"`
 	// AwaitWindow holds the first output back, briefly, for a window that is about to attach.
 	AwaitWindow bool `json:"await_window,omitempty"`
+	// Worktree starts it in a new git worktree of the repository at Dir.
+	Worktree bool `json:"worktree,omitempty"`
 }
 
 // Send asks a holder to type.

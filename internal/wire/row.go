@@ -17,6 +17,9 @@ const (
 	MaxRows = 4096
 )
 
+// Shell is the agent id that stands for the user's shell.
+const Shell = "shell"
+
 // Status is what a session is doing.
 type Status string
 
@@ -83,6 +86,10 @@ type Row struct {
 	Tool           string    `json:"tool,omitempty"`
 	Subagents      int       `json:"subagents,omitempty"`
 	HasJob         bool      `json:"has_job,omitempty"`
+	Worktree       string    `json:"worktree,omitempty"`
+	Detected       bool      `json:"detected,omitempty"`
+	Lacks          []Skill   `json:"lacks,omitempty"`
+	Note           string    `json:"note,omitempty"`
 	Request        Question  `json:"request,omitzero"`
 	Holder         Holder    `json:"holder,omitzero"`
 }
@@ -92,6 +99,27 @@ type Question struct {
 	ID      string `json:"id"`
 	Tool    string `json:"tool,omitempty"`
 	Summary string `json:"summary,omitempty"`
+	// Options are what Reply.Option chooses from.
+	Options []string `json:"options,omitempty"`
+}
+
+// Skill is something that not every agent can do, or report.
+type Skill string
+
+// The skills that a row may lack.
+const (
+	SkillResume  Skill = "resume"
+	SkillFork    Skill = "fork"
+	SkillApprove Skill = "approve"
+	SkillAnswer  Skill = "answer"
+	SkillModel   Skill = "model"
+	SkillContext Skill = "context_tokens"
+	SkillPrompt  Skill = "last_prompt"
+)
+
+// Can reports whether the row is of an agent that has the skill.
+func (r Row) Can(skill Skill) bool {
+	return r.Agent != "" && r.Agent != Shell && !slices.Contains(r.Lacks, skill)
 }
 
 // Holder describes the process that holds a session.
@@ -127,8 +155,13 @@ func (r Row) Plain() Row {
 	for _, text := range []*string{
 		&r.Name, &r.Agent, (*string)(&r.Status), &r.WaitID, &r.Dir, &r.Branch, &r.Command, &r.Model, &r.Title,
 		&r.LastPrompt, &r.ConversationID, &r.Tool, &r.Request.ID, &r.Request.Tool, &r.Request.Summary, &r.Holder.Version,
+		&r.Worktree, &r.Note,
 	} {
 		*text = plain.Line(*text)
+	}
+	r.Request.Options = slices.Clone(r.Request.Options)
+	for i, option := range r.Request.Options {
+		r.Request.Options[i] = plain.Line(option)
 	}
 	return r
 }

@@ -3,79 +3,164 @@
 package agent
 
 import (
-	"regexp"
+	"cmp"
+	"path/filepath"
 	"slices"
 	"time"
 
-	"miao/server/status"
+	"miao/internal/paths"
+	"miao/internal/proc"
+	"miao/internal/wire"
+	"miao/server/agent/overlay"
 )
 
-// Shell is the id that stands for the user's shell, which needs no adapter.
-const Shell = "shell"
-
-// Adapter describes one agent.
+// Adapter describes one agent. What it leaves out, the agent cannot do.
 type Adapter struct {
 	ID string
-	// Program is the executable to look for, and Install tells a user how to get it.
-	Program, Install string
+	// Commands name its process. The first that is installed starts it.
+	Commands []string
+	// Packages are folders that a script of its lies below, when an interpreter runs that.
+	Packages []string
+	// IsNamesake, if set, recognises another program that has the agent's name.
+	IsNamesake func(executable string) bool
+	// Install tells a user how to get it.
+	Install string
+	// HomeVar, or else HomeDir, says where it keeps its files.
+	HomeVar, HomeDir string
 	// SessionVars tie a process to one of the agent's own sessions, so no new session may inherit them.
 	SessionVars []string
-	// Prepare writes the agent's hooks into dir, which miao owns, and returns
-	// the arguments that follow the program's name.
-	Prepare func(dir string, args []string, prompt string) ([]string, error)
-	// ParseHook reads what the agent gave one of those hooks.
-	ParseHook func(payload []byte) (Event, error)
+
+	// Prompt, Resume and Fork are arguments, with {prompt} or {id} in them.
+	// Without Prompt, the first prompt is typed.
+	Prompt, Resume, Fork []string
+	// Copy, instead of Fork, is the arguments of a command that prints the id of a copy, which CopyID finds.
+	Copy   []string
+	CopyID string
+	// WorktreeFlag takes the name of a git worktree for the agent to make.
+	WorktreeFlag string
+	Flags        Flags
+
+	// Inject makes a launch call `miao hook`.
+	Inject func(*Launch) error
+	// Files are miao's own, by their paths below the agent's home, where hooks cannot be given to one launch.
+	Files map[string][]byte
+	// Overlay is for an agent that takes hooks only from the user's settings file.
+	Overlay *Overlay
+	// ParseHook reads what the agent gave one of its hooks.
+	ParseHook func(payload Object) Event
+	// Decide is what a hook whose Event is Answerable prints, to answer its request.
+	Decide func(payload Object, reply wire.Reply) []byte
+	// Poll reads the files in which a running agent describes itself.
+	Poll func(Running) Event
 	// ParseTranscript updates the facts from one line of the file that Facts.Transcript names.
 	ParseTranscript func(line []byte, facts *Facts)
-	// ParseTitle, if set, finds the conversation's title in the window's.
-	ParseTitle func(title string) string
-	// Dialog matches a screen that waits for the user before any hook has run.
-	Dialog *regexp.Regexp
+
+	// Screen and Title give a status. The first group of each other pattern gives a fact.
+	Screen, Title                       wire.Rules
+	TitleName, ScreenModel, ScreenUsage string
+
+	// DrawsEarly says that its prompt takes no input until it has set a title.
+	DrawsEarly bool
+
+	Approve, Deny Choice
+	// Pick gives the keys that choose an option of a question, counted from 1.
+	Pick func(option int) []string
 	// SubmitDelay is the pause after text that makes an Enter read as a key, not as part of a paste.
 	SubmitDelay time.Duration
+
+	// History matches a file for each stored conversation, below the agent's home, and Describe reads one.
+	History  string
+	Describe func(path string) Facts
+	// List is for an agent that has no such files.
+	List func(Installed) []wire.Conversation
+
+	// Untold are the facts that it never gives.
+	Untold []wire.Skill
+
+	// resumeCommand replaces the whole command, for an agent of the user's.
+	resumeCommand []string
 }
 
-var adapters = []*Adapter{claude, codex}
+// Set is the agents that a laptop knows.
+type Set []*Adapter
+
+// BuiltIn are the agents that need no file.
+var BuiltIn = Set{claude, codex, opencode, pi, omp, grok, kimi, reasonix, gemini, antigravity, aider, miaoAgent}
+
+// With returns the built-in agents, changed and extended by the user's files.
+func With(files []wire.Agent) Set {
+	set := slices.Clone(BuiltIn)
+	for _, file := range files {
+		i := slices.IndexFunc(set, func(a *Adapter) bool { return a.ID == file.ID })
+		if i < 0 {
+			i, set = len(set), append(set, &Adapter{
+				ID: file.ID, Untold: []wire.Skill{wire.SkillModel, wire.SkillContext, wire.SkillPrompt},
+			})
+		}
+		a := *set[i]
+		if len(file.Commands) > 0 {
+			a.Commands = file.Commands
+		}
+		if !file.Screen.IsZero() {
+			a.Screen = file.Screen
+		}
+		if !file.Title.IsZero() {
+			a.Title = file.Title
+		}
+		if len(file.Resume) > 0 {
+			a.resumeCommand = file.Resume
+		}
+		set[i] = &a
+	}
+	return slices.DeleteFunc(set, func(a *Adapter) bool { return len(a.Commands) == 0 })
+}
 
 // Find returns the adapter with the id, or nil.
-func Find(id string) *Adapter {
-	if i := slices.IndexFunc(adapters, func(a *Adapter) bool { return a.ID == id }); i >= 0 {
-		return adapters[i]
+func (s Set) Find(id string) *Adapter {
+	if i := slices.IndexFunc(s, func(a *Adapter) bool { return a.ID == id }); i >= 0 {
+		return s[i]
 	}
 	return nil
 }
 
-// IDs lists what can be started by name.
-func IDs() (ids []string) {
-	for _, a := range adapters {
+// IDs lists the agents.
+func (s Set) IDs() (ids []string) {
+	for _, a := range s {
 		ids = append(ids, a.ID)
 	}
-	return append(ids, Shell)
+	return ids
 }
 
 // SessionVars lists the session variables of every agent.
 func SessionVars() (names []string) {
-	for _, a := range adapters {
+	for _, a := range BuiltIn {
 		names = append(names, a.SessionVars...)
 	}
 	return names
 }
 
-// Event is a hook's payload, reduced to what a holder needs. It is the
-// parameter of wire.KindHook.
-type Event struct {
-	Signal status.Signal `json:"signal,omitzero"`
-	Facts  Facts         `json:"facts,omitzero"`
+// Lacks lists what the agent cannot do.
+func (a *Adapter) Lacks() []wire.Skill {
+	lacks := slices.Clone(a.Untold)
+	for skill, has := range map[wire.Skill]bool{
+		wire.SkillResume:  a.Resume != nil || a.resumeCommand != nil,
+		wire.SkillFork:    a.Fork != nil || a.Copy != nil,
+		wire.SkillApprove: a.Approve.Keys != nil,
+		wire.SkillAnswer:  a.Pick != nil,
+	} {
+		if !has {
+			lacks = append(lacks, skill)
+		}
+	}
+	slices.Sort(lacks)
+	return lacks
 }
 
-// Facts describe a conversation. An empty field is unknown.
-type Facts struct {
-	Conversation  string `json:"conversation,omitempty"`
-	Transcript    string `json:"transcript,omitempty"`
-	Model         string `json:"model,omitempty"`
-	ContextTokens int    `json:"context_tokens,omitempty"`
-	LastPrompt    string `json:"last_prompt,omitempty"`
-	// ChosenTitle is the user's, and wins over the agent's AutoTitle.
-	ChosenTitle string `json:"chosen_title,omitempty"`
-	AutoTitle   string `json:"auto_title,omitempty"`
+// Home is the folder of the agent's own files, for a user with the environment.
+func (a *Adapter) Home(env proc.Env) string {
+	home := filepath.Clean(paths.Expand(cmp.Or(env.Get(a.HomeVar), a.HomeDir), env.Get("HOME")))
+	if a.Overlay != nil {
+		return overlay.Real(home)
+	}
+	return home
 }

@@ -1,33 +1,44 @@
 package agent
 
 import (
-	"bytes"
-	"encoding/json"
-	"maps"
-	"os"
+	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
-	"miao/internal/plain"
 	"miao/internal/wire"
 	"miao/server/status"
 )
 
 var claude = &Adapter{
-	ID:      "claude",
-	Program: "claude",
+	ID: "claude", Commands: []string{"claude"}, Packages: []string{"@anthropic-ai/claude-code"},
 	Install: "npm install -g @anthropic-ai/claude-code",
+	HomeVar: "CLAUDE_CONFIG_DIR", HomeDir: "~/.claude",
 	SessionVars: []string{
 		"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID",
 		"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_PID",
 	},
-	Prepare:         prepareClaude,
-	ParseHook:       parseClaudeHook,
-	ParseTranscript: parseClaudeTranscript,
-	Dialog:          regexp.MustCompile(`(?i)enter to (confirm|continue|select)|esc to (cancel|exit|reject)|❯ +\d\. |paste code here`),
-	SubmitDelay:     150 * time.Millisecond,
+
+	Prompt: []string{"--", "{prompt}"}, Resume: []string{"--resume", "{id}"}, Fork: []string{"--resume", "{id}", "--fork-session"},
+	WorktreeFlag: "--worktree",
+	Flags: Flags{
+		Once: "--resume -r --continue -c --session-id --fork-session --worktree -w --tmux --from-pr --teleport",
+		Switches: "--dangerously-skip-permissions --allow-dangerously-skip-permissions --verbose --ide --chrome --no-chrome --bare --brief " +
+			"--strict-mcp-config --disable-slash-commands --mcp-debug",
+		Lists: "--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --mcp-config --betas --file",
+	},
+
+	Inject: injectClaude, ParseHook: parseClaudeHook, Decide: decideClaude, Poll: pollClaude, ParseTranscript: parseClaudeTranscript,
+	Screen: wire.Rules{
+		Approval: []string{`\d\. Yes\b.*\d\. No\b.*esc to cancel`, `\d\. Yes, and (always|don't|allow|switch)`, `would you like to proceed\?.*\d\. Yes`},
+		Decision: []string{`enter to (confirm|continue|select)|esc to (cancel|exit|reject)|paste code here`},
+		Working:  []string{`esc to interrupt`},
+	},
+	Title:   wire.Rules{Working: []string{`^[\p{Braille}◐◑◒◓] `}, Idle: []string{`^✳ `}},
+	Approve: Choice{`^(?:❯ )?(\d)\. Yes$`, []string{"$1"}}, Deny: Choice{`\d\. No\b`, []string{escape}}, Pick: byDigit,
+
+	SubmitDelay: 150 * time.Millisecond,
+	History:     "projects/*/*.jsonl", Describe: describeClaude,
 }
 
 var claudeHooks = map[string]status.Kind{
@@ -46,67 +57,97 @@ var claudeHooks = map[string]status.Kind{
 	"PostCompact":        status.CompactionEnded,
 }
 
-// prepareClaude injects the hooks as a plugin, because only the last --settings
-// counts and that flag is the user's.
-func prepareClaude(dir string, args []string, prompt string) ([]string, error) {
-	type object = map[string]any
-	run := object{"type": "command", "command": hookCommand("claude"), "timeout": 10}
-	hooks := object{}
-	for event := range maps.Keys(claudeHooks) {
-		hooks[event] = []object{{"hooks": []object{run}}}
-	}
-	plugin := filepath.Join(dir, "plugin")
-	for name, content := range map[string]object{
-		".claude-plugin/plugin.json": {"name": "miao"},
-		"hooks/hooks.json":           {"hooks": hooks},
-	} {
-		path := filepath.Join(plugin, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return nil, err
+// injectClaude uses a plugin, because only the last --settings counts and that flag is the user's.
+func injectClaude(l *Launch) error {
+	hooks := hooksFile(claudeHooks, func(event string) Object {
+		seconds := 10
+		if claudeHooks[event] == status.Asked {
+			seconds = 7 * 24 * 60 * 60
 		}
-		if err := os.WriteFile(path, wire.JSON(content), 0o600); err != nil {
-			return nil, err
-		}
+		return Object{"type": "command", "command": hookCommand("claude"), "timeout": seconds}
+	})
+	_, err := l.write("plugin/.claude-plugin/plugin.json", wire.JSON(Object{"name": "miao"}))
+	if err == nil {
+		_, err = l.write("plugin/hooks/hooks.json", hooks)
 	}
-	return withPrompt(append([]string{"--plugin-dir", plugin}, args...), prompt), nil
+	if err == nil {
+		l.Args = append([]string{"--plugin-dir=" + filepath.Join(l.Folder, "plugin")}, l.Args...)
+	}
+	return err
 }
 
-func parseClaudeHook(payload []byte) (Event, error) {
-	event, err := parseHook(payload, claudeHooks)
-	event.Signal.Question = event.Signal.Tool == "AskUserQuestion"
-	if strings.HasPrefix(event.Facts.LastPrompt, "<task-notification>") { // which the user did not type
-		event.Facts.LastPrompt = ""
+func parseClaudeHook(p Object) Event {
+	signal, facts := readHook(p, claudeHooks)
+	signal.Question = signal.Tool == "AskUserQuestion"
+	if strings.HasPrefix(facts.LastPrompt, "<task-notification>") { // which the user did not type
+		facts.LastPrompt = ""
 	}
-	return event, err
+	event := tell(signal, facts)
+	// A subagent's dialog does not appear until its hook has returned.
+	event.Answerable = signal.Kind == status.Asked && signal.Source == ""
+	return event
+}
+
+func decideClaude(p Object, reply wire.Reply) []byte {
+	// Without its input given back, Claude ignores leave for a plan or a question.
+	input := Object{}
+	if given := p.object("tool_input"); given != nil {
+		input = given
+	}
+	decision := Object{"behavior": "allow"}
+	switch tool := p.text("tool_name"); {
+	case reply.Deny:
+		decision = Object{"behavior": "deny", "message": "The user denied this.", "interrupt": true}
+	case reply.Option > 0:
+		question := input.list("questions")[0]
+		input["answers"] = Object{question.text("question"): question.list("options")[reply.Option-1].text("label")}
+		decision["updatedInput"] = input
+	case tool == "ExitPlanMode":
+		decision["updatedInput"] = input
+	}
+	return wire.JSON(Object{"hookSpecificOutput": Object{"hookEventName": "PermissionRequest", "decision": decision}})
+}
+
+func pollClaude(r Running) Event {
+	home := r.Home(r.Env)
+	file := readObject(filepath.Join(home, "sessions", fmt.Sprint(r.PID, ".json")))
+	hint := status.Signal{Kind: status.FileSays, State: map[string]wire.Status{
+		"idle": wire.StatusIdle, "shell": wire.StatusIdle, "busy": wire.StatusWorking, "waiting": wire.StatusDecision,
+	}[file.text("status")]}
+	if file.text("waitingFor") == "permission prompt" && hint.State.Asking() {
+		hint.State = wire.StatusApproval
+	}
+	if file.text("status") == "shell" {
+		hint.Work.Tasks = 1
+	}
+	facts := Facts{Conversation: file.text("sessionId")}
+	if facts.Conversation != "" && (facts.Conversation != r.Known.Conversation || r.Known.Transcript == "") {
+		facts.Dir, facts.Transcript = file.text("cwd"), firstMatch(home, "projects/*/"+facts.Conversation+".jsonl")
+	}
+	return tell(hint, facts)
 }
 
 func parseClaudeTranscript(line []byte, facts *Facts) {
-	if !bytes.Contains(line, []byte(`"usage"`)) && !bytes.Contains(line, []byte(`-title"`)) &&
-		!bytes.Contains(line, []byte(`"compact_boundary"`)) {
+	entry := lineWith(line, `"usage"`, `-title"`, `"compact_boundary"`, `"role":"user","content":"`, `"kind":"human"`)
+	if entry == nil || entry.is("isSidechain") {
 		return
 	}
-	var entry struct {
-		Type, AITitle, CustomTitle     string
-		IsSidechain, IsAPIErrorMessage bool
-		CompactMetadata                struct{ PostTokens int }
-		Message                        struct {
-			Model string
-			Usage struct {
-				Input   int `json:"input_tokens"`
-				Written int `json:"cache_creation_input_tokens"`
-				Read    int `json:"cache_read_input_tokens"`
-			}
-		}
+	found := Facts{AutoTitle: entry.text("aiTitle"), ChosenTitle: entry.text("customTitle"), ContextTokens: entry.number("compactMetadata.postTokens")}
+	switch message := entry.object("message"); {
+	case entry.text("type") == "assistant" && !entry.is("isApiErrorMessage") && message.text("model") != "<synthetic>":
+		found.Model = message.text("model")
+		found.ContextTokens = message.number("usage.input_tokens") + message.number("usage.cache_creation_input_tokens") + message.number("usage.cache_read_input_tokens")
+	case entry.text("type") == "user" && !entry.is("isMeta") && !entry.is("isCompactSummary") && !strings.HasPrefix(message.words("content"), "<"):
+		found.LastPrompt = message.words("content")
 	}
-	_ = json.Unmarshal(line, &entry) // the fields that did decode are still right
-	found := Facts{
-		AutoTitle:     plain.Clip(entry.AITitle, maxText),
-		ChosenTitle:   plain.Clip(entry.CustomTitle, maxText),
-		ContextTokens: entry.CompactMetadata.PostTokens,
-	}
-	if message := entry.Message; entry.Type == "assistant" && !entry.IsSidechain && !entry.IsAPIErrorMessage && message.Model != "<synthetic>" {
-		found.Model = message.Model
-		found.ContextTokens = message.Usage.Input + message.Usage.Written + message.Usage.Read
+	if facts.Dir == "" {
+		found.Dir = entry.text("cwd")
 	}
 	*facts = facts.Merge(found)
+}
+
+func describeClaude(path string) Facts {
+	facts := skim(parseClaudeTranscript)(path)
+	facts.Conversation = strings.TrimSuffix(filepath.Base(path), ".jsonl")
+	return facts
 }

@@ -1,31 +1,46 @@
 package agent
 
 import (
-	"bytes"
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/server/status"
 )
 
 var codex = &Adapter{
-	ID:              "codex",
-	Program:         "codex",
-	Install:         "npm install -g @openai/codex",
-	SessionVars:     []string{"CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"},
-	Prepare:         prepareCodex,
-	ParseHook:       parseCodexHook,
-	ParseTranscript: parseCodexRollout,
-	ParseTitle:      parseCodexTitle,
-	Dialog:          regexp.MustCompile(`(?i)enter to (confirm|continue|select)|› +\d\. |sign in with`),
-	SubmitDelay:     300 * time.Millisecond,
+	ID: "codex", Commands: []string{"codex"}, Packages: []string{"@openai/codex"},
+	Install: "npm install -g @openai/codex",
+	HomeVar: "CODEX_HOME", HomeDir: "~/.codex",
+	SessionVars: []string{"CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"},
+
+	Prompt: []string{"--", "{prompt}"}, Resume: []string{"resume", "{id}"}, Fork: []string{"fork", "{id}"},
+	Flags: Flags{
+		Once: "--last --all --image -i --worktree",
+		Switches: "--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --yolo --full-auto --approve-for-me --oss --search " +
+			"--no-alt-screen --no-daemon --strict-config",
+	},
+
+	Inject: injectCodex, ParseHook: parseCodexHook, Poll: pollCodex, ParseTranscript: parseCodexRollout,
+	Screen: wire.Rules{
+		Approval: []string{`\d\. Yes, proceed`},
+		Decision: []string{`enter to (confirm|continue|select|submit)|sign in with`},
+		Working:  []string{`esc to interrupt`},
+	},
+	Title:      wire.Rules{Approval: []string{`^\[ . \] Action Required`}, Working: []string{`^\p{Braille}`}, Idle: []string{`.`}},
+	DrawsEarly: true,
+	TitleName:  `^(?:\[ . \] Action Required \| |\p{Braille} )?(?:(.+) \| )?.*$`,
+	Approve:    Choice{`\d\. Yes, proceed \(y\)`, []string{"y"}}, Deny: Choice{`\d\. Yes, proceed`, []string{escape}}, Pick: byDigit,
+
+	SubmitDelay: 300 * time.Millisecond,
+	History:     "sessions/*/*/*/rollout-*.jsonl", Describe: describeCodex,
 }
 
 var codexHooks = map[string]status.Kind{
@@ -42,59 +57,74 @@ var codexHooks = map[string]status.Kind{
 	"PostCompact":       status.CompactionEnded,
 }
 
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
-
-// prepareCodex passes the hooks as settings, with the hashes by which Codex trusts
+// injectCodex passes the hooks as settings, with the hashes by which Codex trusts
 // them. Such settings also keep it from joining a shared daemon, whose hooks would
 // have another session's environment.
-func prepareCodex(_ string, args []string, prompt string) ([]string, error) {
+func injectCodex(l *Launch) error {
 	const timeout = 3 // the most that Interrupt may have
 	command := wire.JSON(hookCommand("codex"))
 	var settings, trust []string
 	for _, event := range slices.Sorted(maps.Keys(codexHooks)) {
-		name := strings.ToLower(wordStart.ReplaceAllString(event, "_$0"))
+		name := strings.ToLower(compiled(`(?-i)\B[A-Z]`).ReplaceAllString(event, "_$0"))
 		hash := sha256.Sum256(fmt.Appendf(nil, `{"event_name":"%s","hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, name, command, timeout))
 		settings = append(settings, "-c", fmt.Sprintf(`hooks.%s=[{hooks=[{type="command",command=%s,timeout=%d}]}]`, event, command, timeout))
 		trust = append(trust, fmt.Sprintf(`"/<session-flags>/config.toml:%s:0:0"={trusted_hash="sha256:%x"}`, name, hash))
 	}
 	// One table, since a dotted key would be split at the dot in config.toml.
-	return withPrompt(slices.Concat(settings, []string{"-c", "hooks.state={" + strings.Join(trust, ",") + "}"}, args), prompt), nil
+	settings = append(settings, "-c", "hooks.state={"+strings.Join(trust, ",")+"}")
+	// A subcommand's own -c flags would displace any that stand before it.
+	at := 0
+	if len(l.Args) > 0 && (l.Args[0] == "resume" || l.Args[0] == "fork") {
+		at = 1
+	}
+	l.Args = slices.Insert(slices.Clone(l.Args), at, settings...)
+	return nil
 }
 
-func parseCodexHook(payload []byte) (Event, error) {
-	event, err := parseHook(payload, codexHooks)
-	switch signal := &event.Signal; {
-	case signal.Kind == status.ToolBegan && signal.Tool == "request_user_input": // no other hook tells of a question
-		signal.Kind, signal.Question = status.Asked, true
-	case signal.Kind == status.TurnEnded:
-		signal.Unlisted = true
-	}
-	return event, err
+func parseCodexHook(p Object) Event {
+	signal, facts := readHook(p, codexHooks)
+	return tell(asQuestion(signal, "request_user_input"), facts)
 }
 
-func parseCodexRollout(line []byte, facts *Facts) {
-	if !bytes.Contains(line, []byte(`"token_count"`)) {
-		return
+// pollCodex finds the conversation without hooks, by the file that Codex has open.
+func pollCodex(r Running) Event {
+	if r.Known.Transcript != "" {
+		return Event{}
 	}
-	var entry struct {
-		Payload struct {
-			Info struct {
-				Last struct {
-					Total int `json:"total_tokens"`
-				} `json:"last_token_usage"`
+	for _, path := range proc.OpenFiles(r.PID) {
+		if isRollout, _ := filepath.Match("rollout-*.jsonl", filepath.Base(path)); isRollout {
+			if id := skim(parseCodexRollout)(path).Conversation; id != "" {
+				return Event{Facts: Facts{Conversation: id, Transcript: path}}
 			}
 		}
 	}
-	_ = json.Unmarshal(line, &entry) // a line that is not understood changes nothing
-	*facts = facts.Merge(Facts{ContextTokens: entry.Payload.Info.Last.Total})
+	return Event{}
 }
 
-// codexTitle is "NAME | DIR", perhaps after a spinner or a call for attention.
-var codexTitle = regexp.MustCompile(`^(?:\[ . \] Action Required \| |\p{Braille} )?(?:(.+) \| )?.*$`)
-
-func parseCodexTitle(title string) string {
-	if parts := codexTitle.FindStringSubmatch(title); parts != nil {
-		return parts[1]
+func parseCodexRollout(line []byte, facts *Facts) {
+	entry := lineWith(line, `"token_count"`, `"turn_context"`, `"UserMessage"`, `"user_message"`, `"session_meta"`)
+	payload := entry.object("payload")
+	found := Facts{ContextTokens: payload.number("info.last_token_usage.total_tokens")}
+	switch cmp.Or(payload.text("item.type", "type"), entry.text("type")) {
+	case "session_meta":
+		if payload.text("source") != "" && facts.Conversation == "" { // a subagent's is an object
+			found.Conversation, found.Dir = payload.text("id"), payload.text("cwd")
+		}
+	case "turn_context":
+		found.Model = payload.text("model")
+	case "UserMessage", "user_message":
+		found.LastPrompt = cmp.Or(payload.words("item.content"), payload.text("message"))
 	}
-	return ""
+	*facts = facts.Merge(found)
+}
+
+func describeCodex(path string) Facts {
+	facts := skim(parseCodexRollout)(path)
+	var index Transcript
+	facts.ChosenTitle = index.Advance(filepath.Join(path, "../../../../../session_index.jsonl"), func(line []byte, named *Facts) {
+		if entry := lineWith(line, `"`+facts.Conversation+`"`); entry != nil {
+			named.ChosenTitle = entry.text("thread_name")
+		}
+	}).ChosenTitle
+	return facts
 }

@@ -2,83 +2,126 @@ package agent
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"miao/internal/plain"
 	"miao/internal/proc"
+	"miao/internal/wire"
 	"miao/server/status"
 )
 
-// maxText is how much of a prompt, title or command an event carries.
-const maxText = 2 << 10
+const (
+	maxOptions = 16
+	maxOption  = 200
+)
 
 // hookCommand is a shell line that never fails, even if miao is gone.
 func hookCommand(id string) string { return `"$` + proc.ServerVar + `" hook ` + id + ` || true` }
 
-func withPrompt(args []string, prompt string) []string {
-	if prompt == "" {
-		return args
-	}
-	return append(args, "--", prompt)
+// standingHookCommand does nothing outside miao. It has no $, which the agents that need it expand themselves.
+func standingHookCommand(id string) string {
+	return fmt.Sprintf("printenv %[1]s >/dev/null && \"`printenv %[1]s`\" hook %s || true", proc.ServerVar, id)
 }
 
-// hookPayload is what Claude Code gives its hooks. Codex uses the same fields.
-type hookPayload struct {
-	Event         string          `json:"hook_event_name"`
-	Session       string          `json:"session_id"`
-	Transcript    string          `json:"transcript_path"`
-	Title         string          `json:"session_title"`
-	Model         string          `json:"model"`
-	ContextTokens int             `json:"context_tokens"`
-	Prompt        string          `json:"prompt"`
-	Subagent      string          `json:"agent_id"`
-	Tool          string          `json:"tool_name"`
-	ToolInput     json.RawMessage `json:"tool_input"`
-	Background    []struct {
-		Type, Status string
-	} `json:"background_tasks"`
+// hooksFile is Claude Code's shape of hook settings, which others have taken up.
+func hooksFile(kinds map[string]status.Kind, hook func(event string) Object) []byte {
+	hooks := Object{}
+	for event := range kinds {
+		hooks[event] = []Object{{"hooks": []Object{hook(event)}}}
+	}
+	return wire.JSON(Object{"hooks": hooks})
 }
 
-func parseHook(payload []byte, kinds map[string]status.Kind) (Event, error) {
-	var hook hookPayload
-	// A field whose type has changed must not cost the event: it may be a wait.
-	if err := json.Unmarshal(payload, &hook); hook.Event == "" {
-		return Event{}, err
+// readHook reads the fields that agents with shell hooks have in common.
+func readHook(p Object, kinds map[string]status.Kind) (status.Signal, Facts) {
+	signal := toolCall(kinds[p.text("hook_event_name", "event")], p.text("tool_name", "toolName"), p.object("tool_input", "toolInput", "toolArgs"))
+	signal.Call = p.text("tool_use_id", "toolUseId", "tool_call_id")
+	if id := p.text("agent_id"); id != "" && id != "main" {
+		signal.Source = id
+		return signal, Facts{} // its model is not the conversation's
 	}
-	event := Event{
-		Signal: status.Signal{
-			Kind: kinds[hook.Event], Source: hook.Subagent, Tool: hook.Tool,
-			Summary: plain.Clip(summarizeTool(hook.ToolInput), maxText),
-		},
-	}
-	for _, task := range hook.Background {
-		if task.Status == "running" && task.Type == "subagent" {
-			event.Signal.Subagents++
-		} else if task.Status == "running" {
-			event.Signal.Tasks++
+	tasks := field[[]any](p, []string{"background_tasks", "backgroundTasks"})
+	signal.Listed = tasks != nil
+	for _, task := range p.list("background_tasks", "backgroundTasks") {
+		switch state := task.text("status"); {
+		case state != "running" && state != "pending":
+		case task.text("type") == "subagent":
+			signal.Work.Subagents++
+		default:
+			signal.Work = AddJob(signal.Work, task.text("command"))
 		}
 	}
-	if hook.Subagent != "" {
-		return event, nil // its model is not the conversation's
+	facts := Facts{
+		Conversation: p.text("session_id", "sessionId"), Transcript: p.text("transcript_path", "transcriptPath"),
+		Model: p.text("model"), ContextTokens: p.number("context_tokens"), ChosenTitle: p.text("session_title"),
 	}
-	event.Facts = Facts{
-		Conversation: hook.Session, Transcript: hook.Transcript, Model: hook.Model,
-		ContextTokens: hook.ContextTokens, ChosenTitle: plain.Clip(hook.Title, maxText), LastPrompt: plain.Clip(hook.Prompt, maxText),
+	if signal.Kind == status.TurnBegan {
+		facts.LastPrompt = p.words("prompt")
 	}
-	return event, nil
+	// Later on, the directory is wherever a tool has gone.
+	if source := p.text("source"); signal.Kind == status.Ready && source != "compact" && source != "clear" {
+		facts.Dir = p.text("cwd")
+	}
+	return signal, facts
 }
 
-func summarizeTool(raw json.RawMessage) string {
-	var input struct {
-		Command, URL, Query, Pattern, Plan, Description string
-		FilePath                                        string `json:"file_path"`
-		Questions                                       []struct{ Question string }
+func toolCall(kind status.Kind, tool string, input Object) status.Signal {
+	signal := status.Signal{Kind: kind, Tool: clip(tool)}
+	if len(input) == 0 {
+		return signal
 	}
-	_ = json.Unmarshal(raw, &input) // an MCP tool's input can have any shape
-	if len(input.Questions) > 0 {
-		return input.Questions[0].Question
+	questions := input.list("questions")
+	if len(questions) > 0 {
+		signal.Summary = questions[0].text("question")
 	}
-	whole := strings.TrimPrefix(string(raw), "{}")
-	return cmp.Or(input.Command, input.FilePath, input.URL, input.Query, input.Pattern, input.Plan, input.Description, whole)
+	signal.Summary = clip(cmp.Or(signal.Summary,
+		input.text("command", "file_path", "filePath", "filepath", "path", "url", "query", "pattern", "plan", "description"), string(wire.JSON(input))))
+	if kind == status.ToolEnded {
+		return signal
+	}
+	signal.Detail = plain.Clip(spellOut(input, ""), maxDetail)
+	// Anything but one choice among a few needs the agent's own dialog.
+	if len(questions) == 1 && !questions[0].is("multiSelect", "multi_select", "multiple", "multi") {
+		for _, option := range questions[0].list("options") {
+			signal.Options = append(signal.Options, plain.Clip(option.text("label"), maxOption))
+		}
+		signal.Options = signal.Options[:min(len(signal.Options), maxOptions)]
+	}
+	return signal
+}
+
+// spellOut writes a tool's input for a person, with its line breaks.
+func spellOut(value any, indent string) string {
+	var lines []string
+	switch value := value.(type) {
+	case Object:
+		return spellOut(map[string]any(value), indent)
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			lines = append(lines, key+": "+spellOut(value[key], indent+"  "))
+		}
+	case []any:
+		for _, item := range value {
+			lines = append(lines, "- "+strings.TrimSpace(spellOut(item, indent+"  ")))
+		}
+	case string:
+		return strings.ReplaceAll(value, "\n", "\n"+indent)
+	default:
+		return string(wire.JSON(value))
+	}
+	if indent != "" {
+		lines = slices.Insert(lines, 0, "")
+	}
+	return strings.Join(lines, "\n"+indent)
+}
+
+// asQuestion makes a wait of the start of the tool by which an agent asks, since no other hook may tell of it.
+func asQuestion(signal status.Signal, tool string) status.Signal {
+	if signal.Tool == tool && (signal.Kind == status.ToolBegan || signal.Kind == status.Asked) {
+		signal.Kind, signal.Question = status.Asked, true
+	}
+	return signal
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// gitBranch returns the branch checked out at dir, or a short commit id. It
-// reads HEAD itself, because it runs after every burst of output.
-func gitBranch(dir string) string {
+// gitPlace returns the branch checked out at dir, or a short commit id, and the top of the
+// linked worktree that dir is in, if any. It reads the files itself, because it runs after every burst of output.
+func gitPlace(dir string) (branch, worktree string, found bool) {
 	for ; ; dir = filepath.Dir(dir) {
 		gitDir := filepath.Join(dir, ".git")
 		// In a worktree or submodule, .git is a file that names the real folder.
@@ -16,18 +16,21 @@ func gitBranch(dir string) string {
 			if gitDir = target; !filepath.IsAbs(target) {
 				gitDir = filepath.Join(dir, target)
 			}
+			if filepath.Base(filepath.Dir(gitDir)) == "worktrees" {
+				worktree = dir
+			}
 		}
 		head := firstLine(filepath.Join(gitDir, "HEAD"))
 		branch, onBranch := strings.CutPrefix(head, "ref: refs/heads/")
 		switch {
 		case branch == ".invalid": // a reftable repository keeps HEAD elsewhere
-			return ""
+			return "", worktree, true
 		case onBranch:
-			return text(branch, maxLabel)
+			return branch, worktree, true
 		case head != "":
-			return text(head[:min(len(head), 7)], maxLabel)
+			return head[:min(len(head), 7)], worktree, true
 		case dir == filepath.Dir(dir):
-			return ""
+			return "", "", false
 		}
 	}
 }

@@ -3,7 +3,6 @@
 package holder
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,18 +11,15 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
 
 	"miao/internal/paths"
-	"miao/internal/proc"
 	"miao/internal/sock"
 	"miao/internal/wire"
 	"miao/pool"
-	"miao/server/agent"
 	"miao/server/state"
 )
 
@@ -38,11 +34,14 @@ const (
 type holder struct {
 	spec     spec
 	store    state.Store
-	adapter  *agent.Adapter // nil for a shell or a command
 	session  *pool.Session
 	row      *row
 	service  wire.Service
 	recorder recorder
+	front    front
+	jobs     jobs
+	// firstPrompt is still to be typed, for an agent that takes none as an argument.
+	firstPrompt string
 
 	typing sync.Mutex // keeps one send's text and Enter together
 	stop   context.CancelFunc
@@ -72,6 +71,9 @@ func Run(ctx context.Context, stdin io.Reader, verdict io.Writer) error {
 	var workers sync.WaitGroup
 	workers.Go(func() { h.observe(ctx) })
 	workers.Go(func() { h.keepRecord(ctx) })
+	workers.Go(func() { h.typeFirstPrompt(ctx) })
+	workers.Go(func() { h.tidyAtEnd(ctx) })
+	workers.Go(func() { h.takeCheckpoints(ctx) })
 	listener.Serve(ctx, farewell, func(conn net.Conn) { h.handle(ctx, wire.NewConn(conn)) })
 	workers.Wait()
 	h.session.Close()
@@ -83,9 +85,9 @@ func (h *holder) begin(stdin io.Reader) (*sock.Listener, error) {
 	if err := json.NewDecoder(stdin).Decode(&h.spec); err != nil {
 		return nil, fmt.Errorf("read what to hold: %w", err)
 	}
-	h.store, h.adapter = state.Store{Dirs: paths.At(h.spec.State)}, agent.Find(h.spec.Agent)
+	h.store = state.Store{Dirs: paths.At(h.spec.State)}
 	h.service = h.newService()
-	h.row = newRow(h.spec, h.adapter != nil, h.service.Features())
+	h.row = newRow(h.spec, h.service.Features())
 	listener, err := sock.Listen(h.store.HolderSocket(h.spec.ID))
 	if err != nil {
 		return nil, explainDisk(fmt.Errorf("make the session's socket: %w", err))
@@ -96,33 +98,6 @@ func (h *holder) begin(stdin io.Reader) (*sock.Listener, error) {
 		return nil, explainDisk(err)
 	}
 	return listener, nil
-}
-
-func (h *holder) startProgram() error {
-	s, folder := h.spec, h.store.Folder(h.spec.ID)
-	err := h.saveRecord()
-	args := s.Args
-	if err == nil && h.adapter != nil {
-		args, err = h.adapter.Prepare(folder, args, s.Prompt)
-	}
-	if err != nil {
-		return fmt.Errorf("write the session's files: %w", err)
-	}
-	if s.Umask != nil {
-		syscall.Umask(*s.Umask)
-	}
-	h.session, err = pool.Start(pool.Spec{
-		ID: s.ID, Path: s.Path, Args: append([]string{s.Argv0}, args...), Dir: s.Dir,
-		Env:  proc.Env(s.Env).With(proc.ServerVar, s.Server).With(proc.StateVar, s.State),
-		Size: s.Size, Scrollback: *cmp.Or(s.Scrollback, new(defaultScrollback)),
-		Terminal: s.Terminal, AwaitWindow: s.AwaitWindow,
-		ImageDir:    filepath.Join(folder, "images"),
-		TakesImages: func(front []string) bool { return agent.TakesImages(s.Agent, front) },
-	}, h.row)
-	if err == nil {
-		h.row.update(func(r *wire.Row) { r.PID = h.session.PID() })
-	}
-	return err
 }
 
 func explainDisk(err error) error {

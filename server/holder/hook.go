@@ -1,10 +1,13 @@
 package holder
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"miao/internal/paths"
@@ -19,28 +22,92 @@ const (
 	hookPatience = time.Second
 	// maxHookPayload allows for a tool result that holds an image.
 	maxHookPayload = 128 << 20
+	// maxAncestors is far more than stand between a hook and its holder.
+	maxAncestors = 32
 )
 
 // Hook is `miao-server hook AGENT`, which an agent runs. It parses the payload
 // here, so that the holder never has a large one in memory.
-func Hook(ctx context.Context, agentID string, stdin io.Reader) error {
-	adapter, id := agent.Find(agentID), os.Getenv(proc.SessionVar)
-	if adapter == nil || !wire.ValidID(id) {
-		return fmt.Errorf("not inside a miao session of %q", agentID)
-	}
+func Hook(ctx context.Context, agentID string, stdin io.Reader, stdout io.Writer) error {
 	payload, err := io.ReadAll(io.LimitReader(stdin, maxHookPayload))
 	if err != nil {
 		return err
 	}
-	event, err := adapter.ParseHook(payload)
+	return report(ctx, agentID, agent.ParseObject(payload), stdout)
+}
+
+// State is `miao-server state`, the hook of an agent that chooses its arguments itself.
+func State(ctx context.Context, args []string) error {
+	id, payload := agent.StateCommand(args)
+	return report(ctx, id, payload, io.Discard)
+}
+
+func report(ctx context.Context, agentID string, payload agent.Object, stdout io.Writer) error {
+	adapter := agent.BuiltIn.Find(agentID)
+	if adapter == nil || adapter.ParseHook == nil || payload == nil {
+		return fmt.Errorf("this is not a hook of %q", agentID)
+	}
+	conn, open, err := dialOwn(wire.KindHook, true)
 	if err != nil {
 		return err
 	}
-	conn, err := state.Store{Dirs: paths.At(os.Getenv(proc.StateVar))}.Dial(id)
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	frozen := time.AfterFunc(hookPatience, func() { conn.Close() })
+	event := adapter.ParseHook(payload)
+	event.Agent = agentID
+	if err := errors.Join(conn.WriteJSON(wire.TypeOpen, open), conn.WriteBlob(bytes.NewReader(wire.JSON(event)))); err != nil {
+		return err
+	}
+	if _, err := conn.ReadAccept(); err != nil {
+		return err
+	}
+	if err := conn.ReadValue(&wire.Changed{}, wire.MaxResult, nil); err != nil || !event.Answerable || !frozen.Stop() {
+		return err
+	}
+	var reply wire.Reply
+	if err := conn.ReadValue(&reply, wire.MaxResult, nil); err != nil {
+		return err
+	}
+	_, err = stdout.Write(adapter.Decide(payload, reply))
+	return err
+}
+
+// Signal is `miao signal`.
+func Signal(ctx context.Context, signal wire.Signal) error {
+	conn, open, err := dialOwn(wire.KindSignal, false)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, hookPatience)
+	ctx, cancel := context.WithTimeout(ctx, 5*hookPatience)
 	defer cancel()
-	return conn.Call(ctx, wire.Open{Kind: wire.KindHook, Session: id}, event, &wire.Changed{}, nil)
+	return conn.Call(ctx, open, signal, &wire.Changed{}, nil)
+}
+
+// dialOwn connects to the holder that this process runs under.
+func dialOwn(kind wire.Kind, refuseNested bool) (*wire.Conn, wire.Open, error) {
+	open := wire.Open{Kind: kind, Session: os.Getenv(proc.SessionVar)}
+	if !wire.ValidID(open.Session) {
+		return nil, open, errors.New("this is not inside a miao session")
+	}
+	agents, inAgent := 0, false
+	p, alive := proc.Find(os.Getppid())
+	for range maxAncestors {
+		if role := proc.Environ(p.PID).Get(proc.RoleVar); !alive || role == proc.HolderRole(open.Session) {
+			break
+		} else if strings.HasPrefix(role, proc.HolderRole("")) {
+			return nil, open, fmt.Errorf("this is not inside session %s, which $%s names", open.Session, proc.SessionVar)
+		}
+		isAgent := refuseNested && agent.BuiltIn.Has(p.PID)
+		if isAgent && !inAgent {
+			agents++
+		}
+		inAgent = isAgent
+		p, alive = proc.Find(p.Parent)
+	}
+	if agents > 1 {
+		return nil, open, errors.New("this agent is another's tool")
+	}
+	conn, err := state.Store{Dirs: paths.At(os.Getenv(proc.StateVar))}.Dial(open.Session)
+	return conn, open, err
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"runtime/debug"
-	"strings"
 	"time"
 
-	"miao/internal/paths"
 	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/server/agent"
@@ -21,76 +19,94 @@ const (
 	quietAfter = 2 * time.Second
 )
 
-// observe keeps up the parts of the row that no event carries. Only output or a
-// hook wakes it, so an idle holder runs no timer.
+// observe keeps up the parts of the row that no event carries. Only output, a
+// hook or a background job wakes it, so an idle holder runs no timer.
 func (h *holder) observe(ctx context.Context) {
 	var transcript agent.Transcript
-	var quiet <-chan time.Time
-	for {
+	// A program that prints nothing is looked at too.
+	for quiet := time.After(lookAfter); ; {
 		select {
 		case <-ctx.Done():
 			return
+		case <-h.jobs.check(h.row):
 		case <-quiet:
-			h.look(&transcript, false)
+			h.look(&transcript, true)
 			debug.FreeOSMemory()
 		case <-h.row.stirred:
 			select {
 			case <-ctx.Done():
 			case <-time.After(lookAfter):
 			}
-			h.look(&transcript, true)
+			h.look(&transcript, false)
 			quiet = time.After(quietAfter)
 		}
 	}
 }
 
-func (h *holder) look(transcript *agent.Transcript, printing bool) {
+func (h *holder) look(transcript *agent.Transcript, quiet bool) {
+	h.followFront(quiet)
+	k := h.row.knowledge()
 	dir, hasJob := h.spec.Dir, h.spec.Agent == ""
-	if h.spec.Agent == agent.Shell {
+	if h.spec.Agent == wire.Shell {
 		front := h.session.Foreground()
 		dir, hasJob = cmp.Or(proc.Dir(h.session.PID()), dir), front != 0 && front != h.session.PID()
 	}
-	branch := gitBranch(dir)
-	before, _ := h.row.current()
+	isEcho := time.Since(k.lastTyped) < 2*lookAfter
+	output := status.Signal{Kind: status.OutputSays}
+	switch {
+	case k.agent.Adapter != nil && k.agent.KnowsWork():
+	case quiet || !hasJob && k.agent.Adapter == nil:
+		output.State = wire.StatusIdle
+	case !isEcho:
+		output.State = wire.StatusWorking
+	}
+	if k.agent.Adapter != nil {
+		h.lookAtAgent(k, transcript, quiet)
+		dir = h.row.knowledge().dir(dir)
+	}
+	place := placeOf(dir, h.spec.Home)
 	h.row.update(func(r *wire.Row) {
-		r.Dir, r.Branch, r.HasJob = text(paths.Abbreviate(dir, h.spec.Home), maxText), branch, hasJob
+		if k := &h.row.known; k.agent.Adapter == nil {
+			if k.facts.AutoTitle = k.title; r.HasJob && !hasJob && k.evidence.Reporting() {
+				h.row.learnLocked(signals(status.Withdrawn))
+			}
+		}
+		place(r)
+		r.HasJob = hasJob
+		h.row.learnLocked(signals(output))
 	})
-	if h.adapter != nil {
-		h.lookAtAgent(transcript, printing)
-		return
-	}
-	if before.HasJob && !hasJob {
-		h.row.learn(agent.Event{Signal: status.Withdrawn})
-	}
-	title := h.session.Title()
-	h.row.update(func(*wire.Row) { h.row.facts.AutoTitle = title })
-	_, _, lastSeen := h.row.knowledge()
-	if !printing || !hasJob {
-		h.row.signal(status.Quiet)
-	} else if isEcho := time.Since(lastSeen) < 2*lookAfter; !isEcho {
-		h.row.signal(status.Active)
-	}
 }
 
-func (h *holder) lookAtAgent(transcript *agent.Transcript, printing bool) {
-	evidence, known, _ := h.row.knowledge()
-	found := transcript.Advance(known.Transcript, h.adapter.ParseTranscript)
-	if h.adapter.ParseTitle != nil {
-		found.AutoTitle = h.adapter.ParseTitle(h.session.Title())
+func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bool) {
+	var polled agent.Event
+	if k.agent.Poll != nil {
+		k.agent.Known, k.agent.PID = k.facts, cmp.Or(k.agent.PID, h.session.PID())
+		polled = k.agent.Poll(k.agent)
+	}
+	if id := polled.Facts.Conversation; k.hooksWork && id != "" && id != k.facts.Conversation {
+		polled.Facts = agent.Facts{} // a file lags behind the hooks
+	}
+	read := transcript.Advance(k.facts.Merge(polled.Facts).Transcript, k.agent.ParseTranscript)
+	var shown agent.Event
+	if !k.evidence.Reporting() {
+		shown = k.agent.ReadScreen(h.screenText(), k.title, quiet, k.evidence.Starting())
 	}
 	h.row.update(func(*wire.Row) {
-		if h.row.facts.Transcript == known.Transcript {
-			h.row.facts = h.row.facts.Merge(found)
+		now := h.row.known
+		if now.agent.Adapter != k.agent.Adapter {
+			return
+		}
+		if now.facts.Conversation != k.facts.Conversation {
+			polled.Facts, read = agent.Facts{}, agent.Facts{}
+			*transcript = agent.Transcript{}
+		}
+		for _, event := range []agent.Event{polled, {Facts: read}, shown} {
+			h.row.learnLocked(event)
 		}
 	})
-	if evidence.Heard() {
-		return
-	}
+}
+
+func (h *holder) screenText() agent.Text {
 	screen, _ := h.session.Screen(wire.Peek{})
-	switch text := strings.Join(screen.Lines, "\n"); {
-	case h.adapter.Dialog.MatchString(text):
-		h.row.signal(status.DialogShown)
-	case !printing && strings.TrimSpace(text) != "":
-		h.row.signal(status.Quiet)
-	}
+	return agent.ScreenText(screen.Lines)
 }

@@ -22,10 +22,22 @@ func (h *holder) record() state.Record {
 	r, _ := h.row.current()
 	r.Status, r.StatusSince, r.WaitID, r.Request = "", time.Time{}, "", wire.Question{}
 	r.PID, r.Clients, r.Tool, r.Subagents, r.HasJob, r.Holder.Rev = 0, 0, "", 0, false, 0
-	if h.adapter == nil {
-		r.Title = ""
+	s, k := h.spec, h.row.knowledge()
+	record := state.Record{HolderPID: os.Getpid(), Server: s.Server, Program: s.Argv0, Args: s.Args, Dir: s.Dir, Row: r}
+	if k.agent.Adapter == nil {
+		record.Row.Title = ""
+		return record
 	}
-	return state.Record{HolderPID: os.Getpid(), Server: h.spec.Server, Args: h.spec.Args, Dir: h.spec.Dir, Row: r}
+	if record.Dir = k.dir(s.Dir); r.Detected {
+		record.Args = k.agent.Args
+	}
+	switch {
+	case k.facts.Stored && k.facts.Conversation != "", k.agent.ResumesWithoutID():
+		record.GoOn, record.Conversation, record.Transcript = wire.Resume, k.facts.Conversation, k.facts.Transcript
+	case s.Opening.How == wire.Fork: // some agents store a fork only at its first prompt
+		record.GoOn, record.Conversation = wire.Fork, s.Opening.Conversation
+	}
+	return record
 }
 
 func (h *holder) saveRecord() error {
@@ -38,6 +50,7 @@ func (h *holder) saveRecord() error {
 	err := h.store.Save(record)
 	if err == nil {
 		h.recorder.saved = record
+		_ = h.store.Remember(record) // without it, a resume has the agent's default flags
 	}
 	return err
 }

@@ -3,16 +3,13 @@ package holder
 import (
 	"time"
 
+	"miao/internal/plain"
 	"miao/internal/wire"
 	"miao/server/agent"
+	"miao/server/status"
 )
 
 const (
-	// startPatience is how long a send waits for an agent's prompt to appear.
-	startPatience = 30 * time.Second
-	// submitPatience is how long a send waits for the turn that it should start,
-	// so that a wait which follows does not see the status from before.
-	submitPatience = time.Second
 	// previewEvery paces a screen that is being followed.
 	previewEvery = 50 * time.Millisecond
 )
@@ -21,15 +18,19 @@ func (h *holder) newService() wire.Service {
 	return wire.Service{
 		Options: []string{wire.FeatureReadOnly},
 		Handlers: map[wire.Kind]wire.Handler{
-			wire.KindRows:    func(c *wire.Conn, open wire.Open) error { return h.row.feed.Serve(c, open) },
-			wire.KindAttach:  func(c *wire.Conn, open wire.Open) error { return h.session.Attach(c, open) },
-			wire.KindImage:   func(c *wire.Conn, open wire.Open) error { return h.session.ReceiveImage(c, open) },
-			wire.KindScreen:  h.serveScreen,
-			wire.KindSend:    wire.Request(h.send),
-			wire.KindRename:  wire.Request(h.rename),
-			wire.KindKill:    wire.Request(h.kill),
-			wire.KindDismiss: wire.Request(h.dismiss),
-			wire.KindHook:    wire.Request(h.hook),
+			wire.KindRows:     func(c *wire.Conn, open wire.Open) error { return h.row.feed.Serve(c, open) },
+			wire.KindAttach:   func(c *wire.Conn, open wire.Open) error { return h.session.Attach(c, open) },
+			wire.KindImage:    func(c *wire.Conn, open wire.Open) error { return h.session.ReceiveImage(c, open) },
+			wire.KindScreen:   h.serveScreen,
+			wire.KindSend:     wire.Request(h.send),
+			wire.KindRename:   wire.Request(h.rename),
+			wire.KindKill:     wire.Request(h.kill),
+			wire.KindDismiss:  wire.Request(h.dismiss),
+			wire.KindHook:     h.serveHook,
+			wire.KindReply:    wire.Request(h.reply),
+			wire.KindSignal:   wire.Request(h.signal),
+			wire.KindExplain:  wire.Request(h.explain),
+			wire.KindSettings: wire.Request(h.configure),
 		},
 	}
 }
@@ -70,63 +71,6 @@ func (h *holder) serveScreen(conn *wire.Conn, open wire.Open) error {
 	}
 }
 
-func (h *holder) send(send wire.Send) (wire.Changed, error) {
-	if len(send.Text) > wire.MaxText {
-		return wire.Changed{}, wire.Errorf(wire.CodeTooLarge, "the text is over the limit of %d MB", wire.MaxText>>20)
-	}
-	h.typing.Lock()
-	defer h.typing.Unlock()
-	if status := h.awaitStatusOtherThan(wire.StatusStarting, startPatience); !send.Force && status == wire.StatusStarting {
-		return wire.Changed{}, wire.Errorf(wire.CodeDenied, "it is still starting, so nothing was typed; look with `miao peek`, or use --force")
-	} else if !send.Force && status.Asking() {
-		return wire.Changed{}, wire.Errorf(wire.CodeDenied, "it is waiting for %s, which typing would answer, so nothing was typed; attach to it, or use --force", status)
-	}
-	h.row.Seen()
-	if err := h.session.Type(send.Text); err != nil {
-		return wire.Changed{}, err
-	}
-	if send.Enter {
-		if err := h.submit(send); err != nil {
-			return wire.Changed{}, err
-		}
-	}
-	return h.row.update(func(*wire.Row) {}), nil
-}
-
-func (h *holder) submit(send wire.Send) error {
-	if h.adapter == nil {
-		return h.session.Type("\r")
-	}
-	if send.Text != "" {
-		h.session.AwaitRead(submitPatience)
-		time.Sleep(h.adapter.SubmitDelay)
-	}
-	row, _ := h.row.current()
-	if row.Status.Asking() && !send.Force {
-		return wire.Errorf(wire.CodeDenied, "a dialog opened after the text was typed, so Enter was not pressed; attach to it")
-	}
-	err := h.session.Type("\r")
-	if !row.Status.Busy() {
-		h.awaitStatusOtherThan(row.Status, submitPatience)
-	}
-	return err
-}
-
-func (h *holder) awaitStatusOtherThan(status wire.Status, patience time.Duration) wire.Status {
-	expired := time.After(patience)
-	for {
-		row, changed := h.row.current()
-		if row.Status != status {
-			return row.Status
-		}
-		select {
-		case <-changed:
-		case <-expired:
-			return status
-		}
-	}
-}
-
 func (h *holder) rename(rename wire.Rename) (wire.Changed, error) {
 	if err := wire.CheckName(rename.Name); err != nil {
 		return wire.Changed{}, err
@@ -149,7 +93,29 @@ func (h *holder) dismiss(wire.None) (wire.None, error) {
 	return wire.None{}, h.forget()
 }
 
-func (h *holder) hook(event agent.Event) (wire.Changed, error) {
-	defer h.row.Output() // the transcript has probably grown
-	return h.row.learn(event), nil
+func (h *holder) explain(wire.None) (wire.Explanation, error) {
+	k := h.row.knowledge()
+	if row, _ := h.row.current(); row.ExitCode != nil {
+		return wire.Explanation{Status: row.Status, DecidedBy: "exit"}, nil
+	}
+	return k.evidence.Explain(time.Now(), k.lease), nil
+}
+
+func (h *holder) signal(signal wire.Signal) (wire.Changed, error) {
+	if err := signal.Check(); err != nil {
+		return wire.Changed{}, err
+	}
+	return h.row.learn(agent.Event{
+		Signals: []status.Signal{{Kind: status.Signalled, State: signal.Status, Summary: plain.Clip(signal.Message, maxText)}},
+		Facts:   agent.Facts{Conversation: plain.Clip(signal.Conversation, maxLabel), Stored: signal.Conversation != ""},
+	}), nil
+}
+
+func (h *holder) configure(settings wire.Settings) (wire.None, error) {
+	if settings.Owner == h.spec.Settings.Owner {
+		h.row.update(func(*wire.Row) { h.row.configureLocked(settings) })
+		h.front.forget()
+		h.row.Output()
+	}
+	return wire.None{}, nil
 }

@@ -20,62 +20,123 @@ import (
 	"miao/server/agent"
 )
 
+// Request is a start, with what the link knows of it.
+type Request struct {
+	wire.Start
+	Settings wire.Settings `json:"settings,omitzero"`
+	Opening  agent.Opening `json:"opening,omitzero"`
+	// Known is what the conversation was like when it was last seen.
+	Known agent.Facts `json:"known,omitzero"`
+}
+
 // Plan is a request with its program, directory and environment worked out.
 type Plan struct {
-	wire.Start
+	Request
 	// Path is the program, and Argv0 the name it is given.
 	Path  string `json:"path"`
 	Argv0 string `json:"argv0"`
-	Home  string `json:"home"`
+	// Direnv, if set, is the path of the direnv that starts the program.
+	Direnv string `json:"direnv,omitempty"`
+	Home   string `json:"home"`
 	// Umask is the login's, if it was asked.
 	Umask *int `json:"umask,omitempty"`
+	// Note is something that the user should know of the launch.
+	Note string `json:"note,omitempty"`
+
+	undo func()
 }
 
 // Resolve plans a session. server is this executable.
-func Resolve(start wire.Start, server string) (Plan, error) {
-	if err := check(start); err != nil {
+func Resolve(request Request, server string) (Plan, error) {
+	agents := agent.With(request.Settings.Agents)
+	if err := check(request.Start, agents); err != nil {
 		return Plan{}, err
 	}
-	env, isLogin := proc.Env(start.Env), start.Env == nil
+	env, isLogin := proc.Env(request.Env), request.Env == nil
 	if isLogin {
 		env = os.Environ()
 	}
-	plan := Plan{Start: start, Home: cmp.Or(env.Get("HOME"), os.Getenv("HOME"))}
+	plan := Plan{Request: request, Home: cmp.Or(env.Get("HOME"), os.Getenv("HOME"))}
 	var err error
-	if plan.Dir, err = resolveDir(start.Dir, plan.Home); err != nil {
+	if plan.Dir, err = resolveDir(request.Dir, plan.Home); err != nil {
 		return Plan{}, err
 	}
-	program, advice := plan.program(env)
+	adapter := agents.Find(plan.Agent)
+	names, advice := plan.programs(adapter, env)
 	// The shell reads its start-up files itself.
-	if isLogin && start.Agent != agent.Shell {
-		env = loginEnv(env, server, func(env proc.Env) bool { return lookPath(program, plan.Dir, env) != "" })
-	}
-	if plan.Path = lookPath(program, plan.Dir, env); plan.Path == "" {
-		return Plan{}, wire.Errorf(wire.CodeNotFound, "%s", advice)
-	}
-	if start.Agent == "" {
-		plan.Args = start.Args[1:]
-	}
-	if plan.Argv0 = program; start.Agent == agent.Shell {
-		plan.Argv0 = loginName(program)
+	if isLogin && (plan.Agent != wire.Shell || findEnvrc(plan.Dir)) {
+		env = loginEnv(env, server, func(env proc.Env) bool { return findProgram(adapter, names, plan.Dir, env) != "" })
 	}
 	if mask, err := strconv.Atoi(env.Get(umaskVar)); err == nil {
 		plan.Umask = &mask
 	}
-	plan.Env = sessionEnv(env.Without(umaskVar), start.Terminal).With("PWD", plan.Dir)
+	plan.Env = sessionEnv(env.Without(umaskVar), plan.Terminal)
+	if plan.Worktree {
+		if err := plan.addWorktree(adapter); err != nil {
+			return Plan{}, err
+		}
+	}
+	plan.Env = proc.Env(plan.Env).With("PWD", plan.Dir)
+	plan.considerDirenv()
+	if plan.Path = findProgram(adapter, names, plan.Dir, env); plan.Path == "" && plan.Direnv == "" {
+		plan.Abandon()
+		return Plan{}, wire.Errorf(wire.CodeNotFound, "%s", advice)
+	}
+	switch plan.Argv0 = names[0]; plan.Agent {
+	case "":
+		plan.Args = plan.Args[1:]
+	case wire.Shell:
+		plan.Argv0 = loginName(names[0])
+	default:
+		plan.Argv0 = filepath.Base(cmp.Or(plan.Path, names[0]))
+	}
 	return plan, nil
 }
 
-func check(start wire.Start) error {
-	isAgent := agent.Find(start.Agent) != nil
+// Abandon removes what Resolve made, for a session that did not start.
+func (p Plan) Abandon() {
+	if p.undo != nil {
+		p.undo()
+	}
+}
+
+// Command returns the executable and the whole command line, given what follows the program's name.
+func (p Plan) Command(args []string) (string, []string) {
+	if p.Direnv == "" {
+		return p.Path, append([]string{p.Argv0}, args...)
+	}
+	// By name, since the .envrc may put another on the PATH.
+	program := []string{p.Argv0}
+	if p.Agent == wire.Shell {
+		program = []string{p.Path, "-l"}
+	} else if p.Path != "" && lookPath(p.Argv0, p.Dir, p.Env) != p.Path {
+		program = []string{p.Path}
+	}
+	return p.Direnv, slices.Concat([]string{"direnv", "exec", p.Dir}, program, args)
+}
+
+// Installed finds each agent as a start would, in env or else in a login's environment.
+func Installed(agents agent.Set, env proc.Env, server string) (found []agent.Installed) {
+	if env == nil {
+		env = loginEnv(os.Environ(), server, func(proc.Env) bool { return false })
+	}
+	env = sessionEnv(env.Without(umaskVar, proc.SessionVar), wire.Terminal{})
+	for _, a := range agents {
+		found = append(found, agent.Installed{Adapter: a, Path: findProgram(a, a.Commands, env.Get("HOME"), env), Env: env})
+	}
+	return found
+}
+
+func check(start wire.Start, agents agent.Set) error {
+	isAgent := agents.Find(start.Agent) != nil
 	switch {
 	case !wire.ValidID(start.ID):
 		return wire.Errorf(wire.CodeInvalid, "%q is not a session id", start.ID)
 	case start.Agent == "" && len(start.Args) == 0:
 		return wire.Errorf(wire.CodeInvalid, "no command was given")
-	case start.Agent != "" && start.Agent != agent.Shell && !isAgent:
+	case start.Agent != "" && start.Agent != wire.Shell && !isAgent:
 		return wire.Errorf(wire.CodeInvalid, "there is no agent %q; choose from %s, or start any program with `miao run`",
-			start.Agent, strings.Join(agent.IDs(), ", "))
+			start.Agent, strings.Join(append(agents.IDs(), wire.Shell), ", "))
 	case start.Prompt != "" && !isAgent:
 		return wire.Errorf(wire.CodeInvalid, "only an agent takes a prompt; type into this session with `miao send`")
 	case start.Scrollback != nil && (*start.Scrollback < 0 || *start.Scrollback > wire.MaxScrollback):
@@ -89,16 +150,28 @@ func check(start wire.Start) error {
 // maxArg is just under what Linux allows one argument.
 const maxArg = 127 << 10
 
-// program returns what to run, and what to say if it is missing.
-func (p Plan) program(env proc.Env) (name, advice string) {
-	if adapter := agent.Find(p.Agent); adapter != nil {
-		return adapter.Program, adapter.Program + " is not installed, or not on the PATH; install it there with `" + adapter.Install + "`"
+// programs returns the names of what to run, best first, and what to say if all are missing.
+func (p Plan) programs(adapter *agent.Adapter, env proc.Env) (names []string, advice string) {
+	switch {
+	case adapter != nil:
+		names = adapter.Programs(p.Opening)
+		if advice = names[0] + " is not installed, or not on the PATH; install it there"; adapter.Install != "" {
+			advice += " with `" + adapter.Install + "`"
+		}
+		return names, advice
+	case p.Agent == wire.Shell:
+		return []string{userShell(env)}, "the shell " + userShell(env) + " cannot be run; check $SHELL"
 	}
-	if p.Agent == agent.Shell {
-		name = userShell(env)
-		return name, "the shell " + name + " cannot be run; check $SHELL"
+	return p.Args[:1], p.Args[0] + " is not an executable file or on the PATH; install it there, or give its full path"
+}
+
+func findProgram(adapter *agent.Adapter, names []string, dir string, env proc.Env) string {
+	for _, name := range names {
+		if path := lookPath(name, dir, env); path != "" && (adapter == nil || adapter.IsNamesake == nil || !adapter.IsNamesake(path)) {
+			return path
+		}
 	}
-	return p.Args[0], p.Args[0] + " is not an executable file or on the PATH; install it there, or give its full path"
+	return ""
 }
 
 func resolveDir(dir, home string) (string, error) {

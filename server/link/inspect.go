@@ -29,9 +29,9 @@ func (l *link) inspect(start wire.Start) (wire.Inspection, error) {
 	if unix.Statfs(l.store.State, &disk) == nil {
 		found.FreeBytes = disk.Bavail * uint64(disk.Bsize)
 	}
-	for _, id := range agent.IDs() {
-		if plan, err := launch.Resolve(wire.Start{ID: wire.NewID(), Agent: id, Env: start.Env}, l.server); err == nil && id != agent.Shell {
-			found.Agents[id] = plan.Path
+	for _, a := range launch.Installed(agent.With(l.settings.current().Agents), start.Env, l.server) {
+		if a.Path != "" {
+			found.Agents[a.ID] = a.Path
 		}
 	}
 	return found, nil

@@ -5,16 +5,14 @@ package link
 import (
 	"context"
 	"io"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"miao/internal/mux"
-	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/pool"
-	"miao/server/holder"
-	"miao/server/launch"
 	"miao/server/state"
 )
 
@@ -28,6 +26,8 @@ type link struct {
 	service              wire.Service
 	claimed              atomic.Pointer[wire.Claim]
 	arrivals             arrivals
+	settings             settings
+	login                loginCache
 }
 
 // Serve answers one hub on conn until it hangs up, falls silent or ctx ends.
@@ -44,24 +44,31 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 	defer session.Close()
 
 	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store), hangUp: func() { session.Close() }}
-	l.service = wire.Service{Handlers: map[wire.Kind]wire.Handler{
-		wire.KindControl:   l.clock.AnswerPings,
-		wire.KindPace:      func(conn *wire.Conn, _ wire.Open) error { return session.Pace(conn) },
-		wire.KindRows:      l.roster.Serve,
-		wire.KindDial:      l.dial,
-		wire.KindListen:    l.listen,
-		wire.KindAccept:    l.accept,
-		wire.KindStart:     wire.Request(l.start),
-		wire.KindClaim:     wire.Request(l.claim),
-		wire.KindLoad:      wire.Request(load),
-		wire.KindInspect:   wire.Request(l.inspect),
-		wire.KindTerminfo:  wire.Request(findTerminfo),
-		wire.KindUninstall: wire.Request(l.uninstall),
+	l.settings.changed = make(chan struct{}, 1)
+	l.service = wire.Service{Options: []string{wire.FeatureWorktree}, Handlers: map[wire.Kind]wire.Handler{
+		wire.KindControl:       l.clock.AnswerPings,
+		wire.KindPace:          func(conn *wire.Conn, _ wire.Open) error { return session.Pace(conn) },
+		wire.KindRows:          l.roster.Serve,
+		wire.KindDial:          l.dial,
+		wire.KindListen:        l.listen,
+		wire.KindAccept:        l.accept,
+		wire.KindStart:         wire.Request(l.start),
+		wire.KindContinue:      wire.Request(l.goOn),
+		wire.KindConversations: wire.Request(l.conversations),
+		wire.KindHooks:         wire.Request(l.hookFiles),
+		wire.KindSettings:      wire.Request(l.settings.set),
+		wire.KindClaim:         wire.Request(l.claim),
+		wire.KindLoad:          wire.Request(load),
+		wire.KindInspect:       wire.Request(l.inspect),
+		wire.KindTerminfo:      wire.Request(findTerminfo),
+		wire.KindUninstall:     wire.Request(l.uninstall),
 	}}
+	maps.Copy(l.service.Handlers, l.reviewHandlers())
 	var watching context.Context
 	watching, l.stopWatching = context.WithCancel(ctx)
 	workers.Go(func() { l.roster.Run(watching) })
 	workers.Go(func() { l.keepBuilds(watching) })
+	workers.Go(func() { l.settings.passOn(ctx, store) })
 	workers.Go(func() { session.CloseWhenSilent(ctx) })
 	for {
 		stream, err := session.Accept()
@@ -94,26 +101,6 @@ func (l *link) refuseStale(f wire.Frame) error {
 		return wire.Errorf(wire.CodeStale, "input arrived %v late and was dropped", late.Round(time.Second))
 	}
 	return nil
-}
-
-func (l *link) start(start wire.Start) (wire.None, error) {
-	if wire.ValidID(start.ID) {
-		if _, err := l.store.Load(start.ID); err == nil {
-			return wire.None{}, nil
-		}
-	}
-	if l.endIfDeleted() { // the client then asks the next link
-		return wire.None{}, io.ErrClosedPipe
-	}
-	plan, err := launch.Resolve(start, l.server)
-	if agent := l.agentSocket(); agent != "" {
-		plan.Env = proc.Env(plan.Env).With("SSH_AUTH_SOCK", agent)
-	}
-	if err == nil {
-		err = holder.Spawn(plan, l.store, l.server)
-	}
-	l.roster.Rescan()
-	return wire.None{}, err
 }
 
 // bury kills a lost session, whose processes may have outlived their holder.

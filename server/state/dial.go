@@ -30,7 +30,7 @@ func (s Store) Dial(id string) (*wire.Conn, error) {
 		case errors.Is(err, os.ErrNotExist):
 			return nil, wire.Errorf(wire.CodeNotFound, "session %s no longer exists", id)
 		case !proc.HasRole(record.HolderPID, proc.HolderRole(id)):
-			return nil, wire.Errorf(wire.CodeLost, "session %s is lost: its holder is gone, as after a reboot; `miao kill %[1]s` drops its row", id)
+			return nil, wire.Errorf(wire.CodeLost, "session %s is lost: its holder is gone, as after a reboot; `miao resume %[1]s` brings it back, and `miao kill %[1]s` drops its row", id)
 		case time.Now().After(deadline):
 			return nil, wire.Errorf(wire.CodeFailed, "reach the holder of session %s: %v", id, dialErr)
 		case errors.Is(dialErr, os.ErrNotExist):

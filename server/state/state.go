@@ -28,10 +28,15 @@ type Record struct {
 	HolderPID int `json:"holder_pid"`
 	// Server is the binary that the holder and its hooks run.
 	Server string `json:"server"`
-	// Args and Dir are as the session was started.
-	Args []string `json:"args,omitempty"`
-	Dir  string   `json:"dir"`
-	Row  wire.Row `json:"row"`
+	// Program, Args and Dir are as the session, or the agent found in it, was started.
+	Program string   `json:"program,omitempty"`
+	Args    []string `json:"args,omitempty"`
+	Dir     string   `json:"dir"`
+	// GoOn says what to do with Conversation to carry on. It is empty while there is nothing to carry on from.
+	GoOn         wire.Continuation `json:"go_on,omitempty"`
+	Conversation string            `json:"conversation,omitempty"`
+	Transcript   string            `json:"transcript,omitempty"`
+	Row          wire.Row          `json:"row"`
 }
 
 // Store is the sessions of one user on one machine.
@@ -55,22 +60,31 @@ func (s Store) Folder(id string) string { return filepath.Join(s.Sessions(), id)
 
 // Save replaces a session's record, whole or not at all.
 func (s Store) Save(r Record) error {
+	return save(s.Folder(r.Row.ID)+suffix, r)
+}
+
+func save(path string, r Record) error {
 	r.Format = format
-	if err := os.MkdirAll(s.Sessions(), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(s.Folder(r.Row.ID)+suffix, wire.JSON(r), 0o600, renameio.WithTempDir(s.Sessions()))
+	return renameio.WriteFile(path, wire.JSON(r), 0o600, renameio.WithTempDir(filepath.Dir(path)))
 }
 
 // Load reads a session's record. If there is none, the error is os.ErrNotExist.
-func (s Store) Load(id string) (Record, error) {
+func (s Store) Load(id string) (Record, error) { return load(s.Folder(id) + suffix) }
+
+func load(path string) (Record, error) {
 	var r Record
-	data, err := os.ReadFile(s.Folder(id) + suffix)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return r, err
 	}
 	if err := json.Unmarshal(data, &r); err != nil {
-		return r, fmt.Errorf("%s is damaged: %w", s.Folder(id)+suffix, err)
+		return r, fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	if r.Program == "" && r.Row.ConversationID != "" && r.Row.LastPrompt != "" { // a holder that wrote neither it nor GoOn
+		r.GoOn, r.Conversation = wire.Resume, r.Row.ConversationID
 	}
 	return r, nil
 }

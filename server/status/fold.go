@@ -2,6 +2,7 @@ package status
 
 import (
 	"slices"
+	"time"
 
 	"miao/internal/wire"
 )
@@ -11,86 +12,125 @@ const maxTracked = 64
 
 // State is all the evidence that still matters. Begin with Initial.
 type State struct {
-	phase wire.Status // starting, idle, working, done or error
+	phase             wire.Status // starting, idle, working, done or error
+	decidedBy         Kind
+	now, workingSince time.Time
 	// While the agent sends reports, they alone move the phase: hooks miss interruptions.
 	reporting bool
 	hooked    bool
-	decidedBy Kind
 
 	compacting bool
-	tool       string
+	calls      []Signal // the agent's own tool calls that are running
 	subagents  []string
 	jobs       []string // background work that is reporting
-	afterTurn  Signal   // the TurnEnded that nothing has followed yet
+	afterTurn  Signal   // the end of a turn that nothing has followed yet
 	waits      []wait
+	told       Signal // by `miao signal`
+
+	// latest has the last signal from each of the sources.
+	latest map[Kind]Signal
+	// trusted are the hints that have ever said working, so that their idle means something.
+	trusted []Kind
 
 	// Each new reason to need the user takes the next number.
-	lastID, phaseID int
+	lastID, phaseID, reviewID, toldID int
 }
 
-// Initial is the state of a program that has just been started.
-func Initial(isAgent bool) State {
+// Initial is the state of a program that started at a time. Its waits are numbered from after lastID.
+func Initial(isAgent bool, at time.Time, lastID int) State {
+	s := State{phase: wire.StatusIdle, decidedBy: launched, lastID: lastID, latest: map[Kind]Signal{launched: {Kind: launched, At: at}}}
 	if isAgent {
-		return State{phase: wire.StatusStarting}
+		s.phase = wire.StatusStarting
 	}
-	return State{phase: wire.StatusIdle}
+	return s
 }
 
-// Heard reports whether the program speaks for itself, by hooks or reports.
-func (s State) Heard() bool { return s.reporting || s.hooked }
+// Next is Initial for the next program in the same session.
+func (s State) Next(isAgent bool, at time.Time) State { return Initial(isAgent, at, s.lastID) }
+
+// Reporting reports whether the program is sending OSC 7501.
+func (s State) Reporting() bool { return s.reporting }
+
+// Starting reports whether the agent's prompt has yet to come up.
+func (s State) Starting() bool { return s.phase == wire.StatusStarting }
+
+// Hooked reports whether a hook has told of a turn.
+func (s State) Hooked() bool { return s.hooked }
 
 // Fold returns the state after one more signal.
 func (s State) Fold(signal Signal) State {
-	s.waits, s.subagents, s.jobs = slices.Clone(s.waits), slices.Clone(s.subagents), slices.Clone(s.jobs)
+	s.waits, s.calls = slices.Clone(s.waits), slices.Clone(s.calls)
+	s.subagents, s.jobs, s.trusted = slices.Clone(s.subagents), slices.Clone(s.jobs), slices.Clone(s.trusted)
+	before := s.latest[signal.Kind]
+	if isHint(signal.Kind) && before.State == signal.State && before.Summary == signal.Summary && before.Work == signal.Work {
+		return s
+	}
+	s.now = signal.At
+	s.remember(signal)
 	switch signal.Kind {
-	case Seen:
-		s.endWaits(func(w wait) bool { return w.guessed })
-		if s.phase == wire.StatusDone {
-			s.enter(wire.StatusIdle, Seen)
-		}
-	case Active, Quiet, DialogShown:
-		if !s.Heard() {
-			s.guess(signal.Kind)
-		}
+	case Seen, Typed, Escaped:
+		s.attend(signal.Kind)
+	case Signalled:
+		s.told, s.toldID = signal, s.nextID()
 	case Reported:
-		s.endWaits(func(w wait) bool { return w.guessed })
 		s.report(signal)
+	case FileSays, TitleSays, ProgressSays, ScreenSays:
+		s.hint(signal, before)
+	case Notified:
+		s.notify(signal)
+	case OutputSays:
+		s.guess(signal)
+	case JobsFound:
+		s.findJobs(signal)
+	case Replied:
+		s.reply(signal.Call)
+	case Expired:
+		s.expire()
 	case Ready:
 		// At start-up this comes before the prompt, and before dialogs that no hook tells of.
 		if s.hooked && !s.reporting && !s.compacting && signal.Source == "" {
+			s.endTurn()
 			s.enter(wire.StatusIdle, Ready)
 		}
 	default:
-		s.endWaits(func(w wait) bool { return w.guessed })
 		s.hooked = true
 		s.hook(signal)
 	}
 	return s
 }
 
-func (s *State) enter(phase wire.Status, by Kind) {
-	if s.phase != phase {
-		s.lastID++
-		s.phase, s.phaseID, s.decidedBy = phase, s.lastID, by
-	}
+func (s *State) nextID() int {
+	s.lastID++
+	return s.lastID
 }
 
-func (s *State) guess(kind Kind) {
-	switch kind {
-	case Active:
-		s.enter(wire.StatusWorking, kind)
-	case Quiet:
-		s.waits = nil
-		s.enter(wire.StatusIdle, kind)
-	case DialogShown:
-		if len(s.waits) == 0 {
-			s.raise(wait{guessed: true, question: true, by: kind})
+func (s *State) enter(phase wire.Status, by Kind) {
+	if s.decidedBy = by; s.phase != phase {
+		s.phase, s.phaseID = phase, s.nextID()
+		if phase == wire.StatusWorking {
+			s.workingSince = s.now
+		}
+		if by != OutputSays && by != Seen {
+			s.told = Signal{}
 		}
 	}
 }
 
+func (s *State) attend(kind Kind) {
+	if s.phase == wire.StatusDone {
+		s.enter(wire.StatusIdle, Seen)
+	}
+	if s.told.State == wire.StatusDone || kind != Seen && s.told.State.NeedsYou() {
+		s.told = Signal{}
+	}
+	if kind != Seen {
+		s.touch()
+	}
+}
+
 func (s *State) report(signal Signal) {
-	if signal.State == reportBlocked {
+	s.endWaits(wait.isGuess)
+	if signal.State.Asking() {
 		s.reporting = s.reporting || signal.Source == ""
 		s.block(signal)
 		return
@@ -100,34 +140,36 @@ func (s *State) report(signal Signal) {
 		s.reportJob(signal)
 		return
 	}
-	s.reporting = signal.State != reportClear
-	if signal.State == reportWorking {
+	s.reporting = signal.State != cleared
+	if signal.State == wire.StatusWorking {
 		s.enter(wire.StatusWorking, Reported)
 		return
 	}
 	s.endTurn()
 	switch signal.State {
-	case reportDone:
+	case wire.StatusDone:
 		// A repeated report is not news to a user who has seen the first.
 		if s.decidedBy != Seen {
 			s.enter(wire.StatusDone, Reported)
 		}
-	case reportError:
+	case wire.StatusError:
 		s.enter(wire.StatusError, Reported)
-	case reportClear:
-		s.waits, s.jobs = nil, nil
-		fallthrough
+	case cleared:
+		s.waits, s.jobs, s.subagents, s.afterTurn = nil, nil, nil, Signal{}
+		s.enter(wire.StatusIdle, Reported)
 	default:
-		s.afterTurn, s.subagents = Signal{}, nil
+		if s.phase == wire.StatusWorking { // it was interrupted
+			s.afterTurn, s.subagents = Signal{}, nil
+		}
 		// An ended turn still needs the user, however the agent now describes it.
-		if !s.phase.NeedsYou() || signal.State == reportClear {
+		if !s.phase.NeedsYou() {
 			s.enter(wire.StatusIdle, Reported)
 		}
 	}
 }
 
 func (s *State) reportJob(signal Signal) {
-	if signal.State == reportWorking {
+	if signal.State == wire.StatusWorking {
 		s.jobs = with(s.jobs, signal.Source)
 	} else if s.jobs = without(s.jobs, signal.Source); len(s.jobs) == 0 {
 		s.afterTurn = Signal{}
@@ -135,8 +177,9 @@ func (s *State) reportJob(signal Signal) {
 }
 
 func (s *State) hook(signal Signal) {
+	isOwn := signal.Source == ""
 	move := func(phase wire.Status) {
-		if signal.Source == "" && (!s.reporting || s.phase == wire.StatusStarting) {
+		if isOwn && (!s.reporting || s.phase == wire.StatusStarting) {
 			s.enter(phase, signal.Kind)
 		}
 	}
@@ -146,21 +189,32 @@ func (s *State) hook(signal Signal) {
 		s.afterTurn = Signal{}
 		move(wire.StatusWorking)
 	case ToolBegan:
-		if signal.Source == "" {
-			s.tool, s.afterTurn = signal.Tool, Signal{}
+		if isOwn {
+			s.calls, s.afterTurn = append(s.calls[max(len(s.calls)-maxTracked, 0):], signal), Signal{}
+			s.compacting = false
 		}
 		move(wire.StatusWorking)
 	case Asked:
 		s.ask(signal)
-	case ToolEnded, ToolsEnded:
-		s.endToolWaits(signal)
-		if signal.Source == "" {
-			s.tool = ""
+	case Answered:
+		s.endWaits(func(w wait) bool { return !w.shown && w.asked && isSameCall(w.request, signal) })
+	case ToolEnded:
+		s.endWaits(func(w wait) bool { return !w.shown && w.asked && isSameCall(w.request, signal) })
+		s.calls = slices.DeleteFunc(s.calls, func(call Signal) bool { return isSameCall(call, signal) })
+	case ToolsEnded:
+		if s.endWaitsOf(signal.Source); isOwn {
+			s.calls = nil
 		}
 	case TurnEnded:
 		s.endTurn()
-		s.afterTurn = signal
-		move(wire.StatusDone)
+		s.afterTurn, s.reviewID = signal, s.nextID()
+		if signal.Listed && signal.Work.Subagents == 0 {
+			s.subagents = nil
+		}
+		// Some agents tell of the end of a turn that has just failed or been interrupted.
+		if s.decidedBy != TurnFailed && s.decidedBy != TurnInterrupted {
+			move(wire.StatusDone)
+		}
 	case TurnInterrupted:
 		s.endTurn()
 		move(wire.StatusIdle)
@@ -171,22 +225,33 @@ func (s *State) hook(signal Signal) {
 		s.subagents = with(s.subagents, signal.Source)
 	case SubagentEnded:
 		s.subagents = without(s.subagents, signal.Source)
-		s.endWaitsOf(signal.Source)
+		s.endWaits(func(w wait) bool { return !isOwn && !w.shown && w.request.Source == signal.Source })
 	case CompactionBegan, CompactionEnded:
 		s.compacting = signal.Kind == CompactionBegan
 	}
 }
 
+func (s *State) findJobs(signal Signal) {
+	if s.afterTurn.Kind == "" && s.hooked {
+		return // a turn has begun meanwhile
+	}
+	signal.Work.Subagents, signal.Listed = s.afterTurn.Work.Subagents, s.afterTurn.Listed
+	if s.afterTurn.Kind == "" {
+		s.reviewID = s.nextID()
+	}
+	s.afterTurn = signal
+}
+
 func (s *State) endTurn() {
-	s.tool, s.compacting = "", false
+	s.calls, s.compacting = nil, false
 	s.endWaitsOf("")
 }
 
-func with(list []string, id string) []string {
-	if slices.Contains(list, id) || len(list) >= maxTracked {
+func with[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) || len(list) >= maxTracked {
 		return list
 	}
-	return append(list, id)
+	return append(list, item)
 }
 
 func without(list []string, id string) []string {

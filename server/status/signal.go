@@ -3,8 +3,9 @@
 package status
 
 import (
-	"encoding/base64"
-	"strings"
+	"time"
+
+	"miao/internal/wire"
 )
 
 // Kind says what a Signal reports.
@@ -18,6 +19,7 @@ const (
 	ToolEnded       Kind = "tool-ended"
 	ToolsEnded      Kind = "tools-ended"
 	Asked           Kind = "asked"
+	Answered        Kind = "answered"
 	TurnEnded       Kind = "turn-ended"
 	TurnInterrupted Kind = "turn-interrupted"
 	TurnFailed      Kind = "turn-failed"
@@ -27,72 +29,59 @@ const (
 	CompactionEnded Kind = "compaction-ended"
 )
 
+// Signals that carry a State.
+const (
+	// Signalled is `miao signal`.
+	Signalled Kind = "signal"
+	// Reported is an OSC 7501 report.
+	Reported Kind = "osc-7501"
+	// These four are hints, which count only while there are no reports.
+	FileSays     Kind = "status-file"
+	TitleSays    Kind = "title"
+	ProgressSays Kind = "osc-progress"
+	ScreenSays   Kind = "screen"
+	// Notified is an OSC 9 or 777 notification.
+	Notified Kind = "osc-notification"
+	// OutputSays that the program prints or is quiet.
+	OutputSays Kind = "output"
+)
+
 // Signals from the holder's own observations.
 const (
-	// Reported is an OSC 7501 report.
-	Reported Kind = "reported"
-	// Active and Quiet describe the output of a program that says nothing of itself.
-	Active Kind = "active"
-	Quiet  Kind = "quiet"
-	// DialogShown says that the screen looks like a question.
-	DialogShown Kind = "dialog-shown"
-	// Seen says that the user opened, focused or typed in the session.
-	Seen Kind = "seen"
+	// JobsFound gives the Work that the process tree shows between turns.
+	JobsFound Kind = "processes"
+	// Seen says that the user opened or focused the session, and Escaped that
+	// what the user typed was a key that interrupts.
+	Seen    Kind = "seen"
+	Typed   Kind = "typed"
+	Escaped Kind = "escaped"
+	// Replied says that miao has given the agent the answer to the wait that Call names.
+	Replied Kind = "replied"
+	// Expired says that the State's Deadline has come.
+	Expired Kind = "lease"
 )
 
 // Signal is one piece of evidence.
 type Signal struct {
-	Kind Kind `json:"kind"`
+	Kind Kind      `json:"kind"`
+	At   time.Time `json:"-"`
 	// Source is the subagent or background job that it is about; empty is the agent itself.
-	Source  string `json:"source,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Call is the id of a tool call or a request, where the agent gives one.
+	Call    string `json:"call,omitempty"`
 	Tool    string `json:"tool,omitempty"`
 	Summary string `json:"summary,omitempty"`
+	// Detail is the whole of a request, where Summary is less.
+	Detail string `json:"detail,omitempty"`
 	// Question marks a wait for an answer, rather than for leave to use a tool.
-	Question bool `json:"question,omitempty"`
-	// Subagents and Tasks count the work that goes on after a turn has ended.
-	Subagents int `json:"subagents,omitempty"`
-	Tasks     int `json:"tasks,omitempty"`
-	// Unlisted says that the agent does not count them, so its subagents' own hooks must.
-	Unlisted bool `json:"unlisted,omitempty"`
-	// State is that of a report.
-	State string `json:"state,omitempty"`
+	Question bool     `json:"question,omitempty"`
+	Options  []string `json:"options,omitempty"`
+	// Work goes on after the turn has ended.
+	Work Work `json:"work,omitzero"`
+	// Listed says that Work counts the subagents, so their own hooks need not.
+	Listed bool        `json:"listed,omitempty"`
+	State  wire.Status `json:"state,omitempty"`
 }
 
-// The states of an OSC 7501 report.
-const (
-	reportIdle    = "idle"
-	reportWorking = "working"
-	reportBlocked = "blocked"
-	reportDone    = "done"
-	reportError   = "error"
-	reportClear   = "clear"
-)
-
-// Withdrawn is the report to assume when the program that was reporting has died.
-var Withdrawn = Signal{Kind: Reported, State: reportClear}
-
-// maxReport is far above any real report, and bounds what one can make a holder keep.
-const maxReport = 16 << 10
-
-// ParseReport reads the payload of an OSC 7501 report, KEY=VALUE pairs joined by colons.
-func ParseReport(payload string) (Signal, bool) {
-	signal := Signal{Kind: Reported, Question: true}
-	for pair := range strings.SplitSeq(strings.Clone(payload[:min(len(payload), maxReport)]), ":") {
-		switch key, value, _ := strings.Cut(pair, "="); key {
-		case "state":
-			signal.State = value
-		case "id":
-			signal.Source = value
-		case "kind":
-			signal.Question = value != "permission"
-		case "msg":
-			text, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(value, "="))
-			signal.Summary = string(text)
-		}
-	}
-	switch signal.State {
-	case reportIdle, reportWorking, reportBlocked, reportDone, reportError, reportClear:
-		return signal, true
-	}
-	return Signal{}, false
-}
+// Work counts what runs in the background.
+type Work struct{ Subagents, Tasks, Servers, Reviews int }

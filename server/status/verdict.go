@@ -13,31 +13,50 @@ type Verdict struct {
 	// DecidedBy is the kind of signal that the status rests on.
 	DecidedBy Kind
 	// WaitID is set while the user is needed, and differs for each new reason.
-	WaitID    string
-	Request   wire.Question
-	Tool      string
-	Subagents int
+	WaitID  string
+	Request wire.Question
+	// RequestText is the whole of the request.
+	RequestText string
+	// Touched and Replied say that the user, or miao, has acted on the request's dialog.
+	Touched, Replied bool
+	Tool             string
+	Subagents        int
 }
 
 // Verdict weighs the evidence. A wait outranks everything.
 func (s State) Verdict() Verdict {
-	v := Verdict{Status: s.phase, DecidedBy: s.decidedBy, Tool: s.tool, Subagents: len(s.subagents)}
+	work := s.afterTurn.Work
+	v := Verdict{Status: s.phase, DecidedBy: s.decidedBy, Subagents: max(len(s.subagents), work.Subagents)}
+	if len(s.calls) > 0 {
+		v.Tool = s.calls[len(s.calls)-1].Tool
+	}
+	inBackground := func(status wire.Status) { v.Status, v.DecidedBy = status, cmp.Or(s.afterTurn.Kind, SubagentBegan) }
 	switch {
 	case len(s.waits) > 0:
 		w := s.waits[0]
-		v.Status, v.DecidedBy, v.WaitID = wire.StatusApproval, w.by, waitID(w.id)
-		if w.question {
-			v.Status = wire.StatusDecision
+		v.Status, v.DecidedBy, v.WaitID, v.Touched, v.Replied = w.status, w.by, waitID(w.id), w.touched, w.replied
+		v.Request = wire.Question{ID: v.WaitID, Tool: w.request.Tool, Summary: cmp.Or(w.request.Summary, w.message), Options: w.request.Options}
+		v.RequestText = cmp.Or(w.request.Detail, v.Request.Summary)
+	case s.told.Kind != "":
+		if v.Status, v.DecidedBy = s.told.State, Signalled; v.Status.NeedsYou() {
+			v.WaitID = waitID(s.toldID)
 		}
-		v.Request = wire.Question{ID: v.WaitID, Tool: w.tool, Summary: cmp.Or(w.summary, w.message)}
+		if v.Status.Asking() {
+			v.Request, v.RequestText = wire.Question{ID: v.WaitID, Summary: s.told.Summary}, s.told.Summary
+		}
 	case s.phase == wire.StatusError:
 		v.WaitID = waitID(s.phaseID)
 	case s.compacting:
 		v.Status, v.DecidedBy = wire.StatusCompacting, CompactionBegan
-	case s.afterTurn.Subagents > 0, s.afterTurn.Unlisted && len(s.subagents) > 0:
-		v.Status, v.DecidedBy = wire.StatusWorking, TurnEnded
-	case s.afterTurn.Tasks > 0:
-		v.Status, v.DecidedBy = wire.StatusTask, TurnEnded
+	case work.Subagents > 0, s.afterTurn.Kind != "" && !s.afterTurn.Listed && len(s.subagents) > 0:
+		inBackground(wire.StatusWorking)
+	case work.Tasks > 0:
+		inBackground(wire.StatusTask)
+	case work.Reviews > 0:
+		inBackground(wire.StatusReview)
+		v.WaitID = waitID(s.reviewID)
+	case work.Servers > 0:
+		inBackground(wire.StatusServer)
 	case s.phase == wire.StatusDone:
 		v.WaitID = waitID(s.phaseID)
 	}

@@ -19,9 +19,13 @@ const (
 // Start makes a session on a host, and returns its row. progress may be nil.
 func (c *Client) Start(ctx context.Context, host string, start wire.Start, progress func(wire.Progress)) (wire.Row, error) {
 	start.ID = wire.NewID()
+	open := wire.Open{Kind: wire.KindStart, Host: host}
+	if start.Worktree {
+		open.Needs = []string{wire.FeatureWorktree}
+	}
 	err := errUnknown
 	for try := 0; try < startTries && errors.Is(err, errUnknown); try++ {
-		err = c.call(ctx, wire.Open{Kind: wire.KindStart, Host: host}, start, &wire.None{}, progress)
+		err = c.call(ctx, open, start, &wire.None{}, progress)
 	}
 	if err != nil {
 		return wire.Row{}, At(host, "start a session", err)

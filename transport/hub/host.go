@@ -222,6 +222,9 @@ func (h *host) relay(near *wire.Conn, open wire.Open) error {
 	return nil
 }
 
+// startingKinds may start a session, or depend on the user's agents.
+var startingKinds = []wire.Kind{wire.KindStart, wire.KindContinue, wire.KindConversations, wire.KindFleetLaunch}
+
 // openStream goes on to the next link if this one has just ended.
 func (h *host) openStream(near *wire.Conn, open wire.Open) (*online, *wire.Conn, error) {
 	for {
@@ -229,8 +232,9 @@ func (h *host) openStream(near *wire.Conn, open wire.Open) (*online, *wire.Conn,
 		if err != nil {
 			return nil, nil, err
 		}
-		if open.Kind == wire.KindStart {
+		if slices.Contains(startingKinds, open.Kind) {
 			on.awaitClaim(on.ctx) // which decides the session's SSH_AUTH_SOCK
+			h.sendSettings(on.link)
 		}
 		if far, err := on.session.Open(); err == nil {
 			return on, far, nil

@@ -43,6 +43,7 @@ type shared struct {
 	feed      feed.Feed
 	questions questions
 	agents    agents
+	settings  settings
 }
 
 type hub struct {
@@ -106,6 +107,7 @@ func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) 
 
 	var workers sync.WaitGroup
 	workers.Go(h.stopWhenIdle)
+	workers.Go(func() { h.settings.follow(h.ctx) })
 	listener.Serve(h.ctx, farewell, h.handle)
 	workers.Wait()
 	for _, host := range h.allHosts() {

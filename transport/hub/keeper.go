@@ -294,6 +294,7 @@ func (k *keeper) adopt(l *link) {
 		warning := l.claim(k.host.dirs.Owner(k.host.name))
 		k.host.update(func() { k.host.info.Warning = warning })
 	})
+	l.workers.Go(func() { k.host.keepConfigured(l) })
 	k.host.goOnline(l, l.firstRows)
 	ended := make(chan struct{})
 	k.rowsEnded = ended

@@ -34,6 +34,10 @@ type link struct {
 	// claimed is closed once the laptop's earlier link, if any, has been sent away.
 	claimed chan struct{}
 
+	configuring sync.Mutex
+	// configured stands for the settings that the link has.
+	configured <-chan struct{}
+
 	roundTrip atomic.Int64
 	// ponged wakes the keeper.
 	ponged  chan struct{}

@@ -21,6 +21,7 @@ import (
 
 const usage = `usage: miao-server ls [--json]
        miao-server attach SESSION [--steal] [--read-only]
+       miao-server signal STATUS [--message TEXT] [--conversation ID]
        miao-server --version
 
 These work on this machine's sessions, with no laptop. miao runs the other commands itself.`
@@ -32,7 +33,7 @@ func Main(args []string) int {
 	runtime.GOMAXPROCS(1) // handing a key to another thread takes longer than handling it
 	code, err := dispatch(append(args, "")[0], args[min(len(args), 1):])
 	if errors.Is(err, errUsage) {
-		fmt.Fprintln(os.Stderr, usage)
+		fmt.Fprintf(os.Stderr, "miao-server: %v\n%s\n", err, usage)
 		return 2
 	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "miao-server:", err)
@@ -45,8 +46,13 @@ func dispatch(command string, args []string) (int, error) {
 	switch {
 	case command == "hook":
 		// An agent must never be held up or told off because miao is gone.
-		_ = holder.Hook(context.Background(), append(args, "")[0], os.Stdin)
+		_ = holder.Hook(context.Background(), append(args, "")[0], os.Stdin, os.Stdout)
 		return 0, nil
+	case command == "state":
+		_ = holder.State(context.Background(), args)
+		return 0, nil
+	case command == "signal":
+		return 0, signalHere(args)
 	case command == "hold":
 		return 0, holder.Run(context.Background(), os.Stdin, os.Stdout)
 	case command == "env":
@@ -80,6 +86,8 @@ func dispatch(command string, args []string) (int, error) {
 			return 0, err
 		}
 		return 0, link.Serve(ctx, conn, store, self)
+	case "checkpoint":
+		return 0, holder.Checkpoint(ctx, args)
 	case "ls":
 		return 0, list(ctx, store, args)
 	case "attach":

@@ -1,0 +1,30 @@
+package servermain
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"miao/internal/wire"
+	"miao/server/holder"
+)
+
+func signalHere(args []string) error {
+	var signal wire.Signal
+	flags := pflag.NewFlagSet("signal", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&signal.Message, "message", "", "")
+	flags.StringVar(&signal.Conversation, "conversation", "", "")
+	flags.Bool("json", false, "")
+	if flags.Parse(args) != nil || flags.NArg() != 1 {
+		return errUsage
+	}
+	signal.Status = wire.Status(strings.ToLower(flags.Arg(0)))
+	if err := signal.Check(); err != nil {
+		return fmt.Errorf("%w: %w", errUsage, err)
+	}
+	return holder.Signal(context.Background(), signal)
+}

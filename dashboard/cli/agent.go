@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"miao/dashboard/words"
+	"miao/internal/wire"
+)
+
+func (a *app) replyCommands() []*cobra.Command {
+	return []*cobra.Command{
+		a.replyCommand("approve SESSION", "Allow the tool that a session asks to use, once", wire.Reply{}),
+		a.replyCommand("deny SESSION", "Refuse the tool that a session asks to use", wire.Reply{Deny: true}),
+		a.replyCommand("answer SESSION N", "Choose option N of a session's question", wire.Reply{}),
+	}
+}
+
+func (a *app) replyCommand(use, short string, reply wire.Reply) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " ")),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, option []string) (err error) {
+			if len(option) > 0 {
+				if reply.Option, err = strconv.Atoi(option[0]); err != nil || reply.Option < 1 {
+					return misusef("%q is not the number of an option; `miao inbox` lists them", option[0])
+				}
+			}
+			reply.Request = cmp.Or(reply.Request, row.Request.ID)
+			if err := a.desk.Client.Reply(ctx, row, reply); err != nil {
+				return err
+			}
+			if reply.Request != row.Request.ID { // the row had not caught up
+				row.Request = wire.Question{ID: reply.Request}
+			}
+			return a.print(row.Request, words.Request(row))
+		}),
+	}
+	cmd.Flags().StringVar(&reply.Request, "request", "", "send nothing unless this is the id of its request")
+	return cmd
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "explain SESSION",
+		Short: "Show the signals behind a session's status, and its request in full",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, _ []string) (err error) {
+			e := wire.Explanation{Status: row.Status, DecidedBy: "its holder being gone", Signals: []wire.Evidence{}}
+			if row.Status != wire.StatusLost {
+				if e, err = a.desk.Client.Explain(ctx, row); err != nil {
+					return err
+				}
+			}
+			parts := []string{words.Reason(e)}
+			table := [][]string{{"SIGNAL", "SAYS", "AGE"}}
+			for _, signal := range e.Signals {
+				table = append(table, []string{signal.Source, signal.Says, (time.Duration(signal.AgeMS) * time.Millisecond).Round(100 * time.Millisecond).String()})
+			}
+			if len(e.Signals) > 0 {
+				parts = append(parts, words.Table(table))
+			}
+			if e.Request.ID != "" {
+				parts = append(parts, words.WholeRequest(e.Request, e.RequestText))
+			}
+			if row.Note != "" {
+				parts = append(parts, fmt.Sprint("note: ", row.Note))
+			}
+			return a.print(e, strings.Join(parts, "\n\n"))
+		}),
+	}
+}
+
+func (a *app) signalCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "signal STATUS [--message TEXT] [--conversation ID]",
+		Short: "Inside a session: report its status",
+
+		DisableFlagParsing: true, DisableFlagsInUseLine: true,
+		RunE: a.run(func(_ context.Context, args []string) error {
+			return exitCode(a.Server(append([]string{"signal"}, args...)))
+		}),
+	}
+}
+
+func (a *app) hooksCommand() *cobra.Command {
+	command := func(use, short string, uninstall bool) *cobra.Command {
+		var host string
+		cmd := &cobra.Command{
+			Use: use, Short: short, Args: cobra.NoArgs,
+			RunE: a.run(func(ctx context.Context, _ []string) error {
+				host = cmp.Or(host, a.desk.DefaultHost())
+				files, err := a.desk.Hooks(ctx, host, uninstall)
+				if err != nil {
+					return err
+				}
+				if len(files) == 0 {
+					return a.print(files, "miao keeps no files for agents on "+host)
+				}
+				table := [][]string{{"AGENT", "STATE", "PATH"}}
+				for _, file := range files {
+					table = append(table, []string{file.Agent, file.State, file.Path})
+				}
+				return a.print(files, words.Table(table))
+			}),
+		}
+		cmd.Flags().StringVar(&host, "host", "", "the host to look on")
+		return cmd
+	}
+	return group("hooks", "The files that miao keeps for agents that take no hooks for one launch",
+		command("status", "List them", false), command("uninstall", "Remove them; the agent's next launch in miao writes them again", true))
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"miao/dashboard/attach"
+	"miao/dashboard/sessions"
+	"miao/dashboard/words"
+	"miao/internal/wire"
+)
+
+func (a *app) resumeCommand() *cobra.Command {
+	var all bool
+	c := sessions.Continuing{How: wire.Resume}
+	cmd := &cobra.Command{
+		Use:   "resume [SESSION|CONVERSATION]",
+		Short: "Continue a conversation, with its flags and directory",
+		Long:  "Continue a conversation, with its flags and directory.\nWith no argument, list what can be resumed.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if all && (len(args) > 0 || c.Attaching) {
+				return misusef("--all takes no session and no --attach")
+			}
+			view, err := a.desk.Client.Watch(ctx)
+			if err != nil {
+				return err
+			}
+			state := view.Settled(ctx)
+			view.Close()
+			if c.Row.Host != "" {
+				if _, err := a.desk.Host(ctx, c.Row.Host); err != nil {
+					return err
+				}
+			}
+			rows := slices.DeleteFunc(state.Rows, func(r wire.Row) bool { return c.Row.Host != "" && r.Host != c.Row.Host })
+			switch c.Row.Host = cmp.Or(c.Row.Host, a.desk.DefaultHost()); {
+			case all:
+				noteTrouble(state)
+				return a.resumeAll(ctx, rows)
+			case len(args) == 0 || args[0] == "":
+				return a.listConversations(ctx, c.Row.Host, rows)
+			}
+			return a.resume(ctx, c, rows, args[0])
+		}),
+	}
+	cmd.Flags().StringVar(&c.Row.Host, "host", "", "the host that the conversation is on")
+	cmd.Flags().BoolVar(&all, "all", false, "resume every lost session")
+	cmd.Flags().BoolVar(&c.Attaching, "attach", false, "attach in this terminal")
+	return cmd
+}
+
+func (a *app) resume(ctx context.Context, c sessions.Continuing, rows []wire.Row, name string) error {
+	row, err := wire.Find(rows, name)
+	if wire.CodeOf(err) == wire.CodeNotFound {
+		if c.Conversation, err = a.desk.Conversation(ctx, c.Row.Host, name); err == nil {
+			name = c.Conversation.ID
+		}
+		row = c.Row
+		if i := slices.IndexFunc(rows, func(r wire.Row) bool { return r.ConversationID == name }); i >= 0 {
+			row, c.Conversation, err = rows[i], wire.Conversation{}, nil
+		}
+	}
+	if c.Row = row; err != nil {
+		return err
+	}
+	return a.goOn(ctx, c)
+}
+
+func (a *app) resumeAll(ctx context.Context, rows []wire.Row) error {
+	lost := slices.DeleteFunc(rows, func(r wire.Row) bool { return r.Status != wire.StatusLost || r.Offline })
+	started, failures := a.desk.ContinueAll(ctx, lost, wire.Resume)
+	var ids []string
+	for _, row := range started {
+		ids = append(ids, row.ID)
+	}
+	return errors.Join(append(failures, a.print(started, strings.Join(ids, "\n")))...)
+}
+
+func (a *app) listConversations(ctx context.Context, host string, rows []wire.Row) error {
+	found, err := a.desk.Conversations(ctx, host, "")
+	if err != nil {
+		return err
+	}
+	found = sessions.Resumable(found, rows)
+	table := [][]string{{"CONVERSATION", "SESSION", "HOST", "AGENT", "AGE", "DIR", "TITLE"}}
+	for _, c := range found {
+		table = append(table, []string{c.ID, c.Session, c.Host, c.Agent, words.Age(c.Updated, time.Now()), c.Dir, words.Short(c.Title)})
+	}
+	return a.print(found, words.Table(table))
+}
+
+func (a *app) restartCommand() *cobra.Command {
+	c := sessions.Continuing{How: wire.Restart}
+	return a.continueCommand("restart SESSION", "End a session's program and continue its conversation in a new one", &c)
+}
+
+func (a *app) forkCommand() *cobra.Command {
+	c := sessions.Continuing{How: wire.Fork}
+	cmd := a.continueCommand("fork SESSION", "Branch a conversation into a new session, and print its id", &c)
+	cmd.Flags().BoolVar(&c.Worktree, "worktree", false, "work in a new git worktree")
+	cmd.Flags().StringVar(&c.Name, "name", "", "a name for the new session")
+	return cmd
+}
+
+func (a *app) continueCommand(use, short string, c *sessions.Continuing) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.ExactArgs(1),
+		RunE: a.onSession(func(ctx context.Context, row wire.Row, _ []string) error {
+			c.Row = row
+			return a.goOn(ctx, *c)
+		}),
+	}
+	cmd.Flags().BoolVar(&c.Attaching, "attach", false, "attach in this terminal")
+	return cmd
+}
+
+func (a *app) goOn(ctx context.Context, c sessions.Continuing) error {
+	return a.begin(ctx, c.Row.Host, c.Attaching, func(progress func(wire.Progress)) (wire.Row, string, error) {
+		row, err := a.desk.Continue(ctx, c, progress)
+		return row, "", err
+	})
+}
+
+// begin runs what makes a session, and then attaches to that or prints it.
+func (a *app) begin(ctx context.Context, host string, attaching bool, start func(progress func(wire.Progress)) (wire.Row, string, error)) error {
+	a.warn()
+	if attaching {
+		if err := attach.Check(a.desk.In, a.desk.Out); err != nil {
+			return err
+		}
+	}
+	meter := newMeter(host, false)
+	if meter.host != wire.LocalHost {
+		a.answerFor(ctx, host)
+	}
+	row, remark, err := start(meter.show)
+	meter.clear()
+	if err != nil {
+		return err
+	}
+	for _, remark := range []string{remark, row.Note} {
+		if remark != "" {
+			note("%s", remark)
+		}
+	}
+	if attaching {
+		return a.attach(ctx, row, attach.Options{JustStarted: true})
+	}
+	return a.print(row, row.ID)
+}

@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"cmp"
+
+	"miao/internal/plain"
+	"miao/server/status"
+)
+
+// Limits on what an event carries.
+const (
+	maxText   = 2 << 10
+	maxDetail = 64 << 10
+)
+
+// Event is something that an agent told, reduced to what a holder needs. It is
+// the parameter of wire.KindHook.
+type Event struct {
+	// Agent is set by a hook, since some are installed for every session.
+	Agent   string          `json:"agent,omitempty"`
+	Signals []status.Signal `json:"signals,omitempty"`
+	Facts   Facts           `json:"facts,omitzero"`
+	// Answerable says that the hook stays, to pass on a reply to the wait that it raised.
+	Answerable bool `json:"answerable,omitempty"`
+}
+
+// Facts describe a conversation. An empty field is unknown.
+type Facts struct {
+	Conversation string `json:"conversation,omitempty"`
+	// Stored says that the agent has something to resume, which most have only after a prompt.
+	Stored        bool   `json:"stored,omitempty"`
+	Transcript    string `json:"transcript,omitempty"`
+	Dir           string `json:"dir,omitempty"`
+	Model         string `json:"model,omitempty"`
+	ContextTokens int    `json:"context_tokens,omitempty"`
+	FirstPrompt   string `json:"-"`
+	LastPrompt    string `json:"last_prompt,omitempty"`
+	// ChosenTitle is the user's, and wins over the agent's AutoTitle.
+	ChosenTitle string `json:"chosen_title,omitempty"`
+	AutoTitle   string `json:"auto_title,omitempty"`
+}
+
+// Merge returns f brought up to date by newer facts.
+func (f Facts) Merge(newer Facts) Facts {
+	if newer.Conversation != "" && f.Conversation != "" && newer.Conversation != f.Conversation {
+		f = Facts{Model: f.Model, Dir: f.Dir}
+	}
+	return Facts{
+		Conversation:  cmp.Or(newer.Conversation, f.Conversation),
+		Stored:        f.Stored || newer.Stored || newer.LastPrompt != "",
+		Transcript:    cmp.Or(newer.Transcript, f.Transcript),
+		Dir:           cmp.Or(newer.Dir, f.Dir),
+		Model:         cmp.Or(newer.Model, f.Model),
+		ContextTokens: cmp.Or(newer.ContextTokens, f.ContextTokens),
+		FirstPrompt:   clip(cmp.Or(f.FirstPrompt, newer.FirstPrompt, newer.LastPrompt)),
+		LastPrompt:    clip(cmp.Or(newer.LastPrompt, f.LastPrompt)),
+		ChosenTitle:   clip(cmp.Or(newer.ChosenTitle, f.ChosenTitle)),
+		AutoTitle:     clip(cmp.Or(newer.AutoTitle, f.AutoTitle)),
+	}
+}
+
+func clip(text string) string { return plain.Clip(text, maxText) }
+
+// tell is an event with the signal, if that has a kind.
+func tell(signal status.Signal, facts Facts) Event {
+	event := Event{Facts: Facts{}.Merge(facts)}
+	if signal.Kind != "" {
+		event.Signals = []status.Signal{signal}
+	}
+	event.Facts.Stored = event.Facts.Stored || signal.Kind == status.TurnBegan
+	return event
+}

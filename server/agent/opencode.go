@@ -1,0 +1,163 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"miao/internal/wire"
+	"miao/server/status"
+)
+
+//go:embed plugins/opencode.js
+var opencodePlugin string
+
+var opencode = &Adapter{
+	ID: "opencode", Commands: []string{"opencode", ".opencode", "opencode.exe"}, Packages: []string{"opencode-ai"},
+	Install: "npm install -g opencode-ai",
+	HomeVar: "XDG_DATA_HOME", HomeDir: "~/.local/share",
+	SessionVars: []string{"OPENCODE", "OPENCODE_PID"},
+
+	Prompt: []string{"--prompt={prompt}"}, Resume: []string{"--session", "{id}"}, Fork: []string{"--session", "{id}", "--fork"},
+	Flags: opencodeFlags,
+
+	Inject: injectOpencode, ParseHook: parseOpencodeEvent,
+	Screen: opencodeScreen, TitleName: `^OC \| (.+)`,
+	Approve: Choice{`Allow once.*Reject`, []string{enter}}, Deny: Choice{`Allow once.*Reject`, []string{escape}}, Pick: byDigit,
+
+	SubmitDelay: 300 * time.Millisecond,
+	List:        listOpencode,
+}
+
+var (
+	opencodeFlags  = Flags{Once: "--session -s --continue -c --fork --prompt", Switches: "--pure --print-logs --mdns --auto"}
+	opencodeScreen = wire.Rules{
+		Approval: []string{`Allow once.*Allow always.*Reject`},
+		Decision: []string{`esc dismiss`},
+		Working:  []string{`esc (again to )?interrupt`},
+		Idle:     []string{`ctrl\+p commands|ask anything`},
+	}
+)
+
+func injectOpencode(l *Launch) error {
+	const configVar = "OPENCODE_CONFIG_CONTENT"
+	config := ParseObject([]byte(cmp.Or(l.Env.Get(configVar), "{}")))
+	if config == nil {
+		return errors.New(configVar + " is not plain JSON")
+	}
+	path, err := l.write("miao.js", plugin("opencode", opencodePlugin))
+	if err != nil {
+		return err
+	}
+	inherited := func(plugin any) bool {
+		name, _ := plugin.(string)
+		return strings.Contains(name, "/captain-miao/") && strings.HasSuffix(name, "/miao.js")
+	}
+	config["plugin"] = append(slices.DeleteFunc(field[[]any](config, []string{"plugin"}), inherited), (&url.URL{Scheme: "file", Path: path}).String())
+	l.Env = l.Env.With(configVar, string(wire.JSON(config)))
+	// With any plugin, opencode installs a package before it draws. Offline, npm's retries take minutes.
+	if l.Env.Get("npm_config_fetch_retries") == "" {
+		l.Env = l.Env.With("npm_config_fetch_retries", "0")
+	}
+	return nil
+}
+
+var opencodeEvents = map[string]status.Kind{
+	"hook:chat.message":                    status.TurnBegan,
+	"hook:tool.execute.before":             status.ToolBegan,
+	"hook:tool.execute.after":              status.ToolEnded,
+	"permission.asked":                     status.Asked,
+	"permission.replied":                   status.Answered,
+	"question.asked":                       status.Asked,
+	"question.replied":                     status.Answered,
+	"question.rejected":                    status.Answered,
+	"session.idle":                         status.TurnEnded,
+	"session.error":                        status.TurnFailed,
+	"hook:experimental.session.compacting": status.CompactionBegan,
+	"session.compacted":                    status.CompactionEnded,
+}
+
+func parseOpencodeEvent(p Object) Event {
+	event, session := p.text("event"), p.text("sessionID", "input.sessionID")
+	signal := toolCall(opencodeEvents[event], p.text("input.tool", "permission"), p.object("output.args", "input.args", "metadata"))
+	if event == "question.asked" {
+		signal = asQuestion(toolCall(status.Asked, "question", Object{"questions": p["questions"]}), "question")
+	} else if signal.Kind == status.Asked && signal.Summary == "" {
+		signal.Summary = clip(string(wire.JSON(p["patterns"])))
+	}
+	signal.Call = p.text("input.callID", "requestID", "id")
+	switch p.text("error.name") {
+	case "MessageAbortedError":
+		signal.Kind = status.TurnInterrupted
+	case "ContextOverflowError": // it compacts and goes on
+		signal.Kind = ""
+	}
+	if p.is("subagent") {
+		signal.Source, signal.Kind = session, map[status.Kind]status.Kind{
+			status.TurnBegan: status.SubagentBegan, status.TurnEnded: status.SubagentEnded, status.Asked: status.Asked, status.Answered: status.Answered,
+		}[signal.Kind]
+		return tell(signal, Facts{})
+	}
+	info := p.object("info")
+	facts := Facts{Conversation: session, LastPrompt: p.words("parts"), Model: p.text("input.model.modelID")}
+	if title := info.text("title"); !strings.HasPrefix(title, "New session - ") {
+		facts.ChosenTitle = title
+	}
+	if info.text("role") == "assistant" && !info.is("summary") {
+		facts.Model, facts.ContextTokens = info.text("modelID"), info.number("tokens.total")
+	}
+	return tell(signal, facts)
+}
+
+// opencodeList is kept until the database changes, since each query takes seconds.
+var opencodeList struct {
+	sync.Mutex
+	stamp string
+	found []wire.Conversation
+}
+
+func listOpencode(a Installed) []wire.Conversation {
+	const patience = 20 * time.Second
+	const query = "select id, title, directory, time_updated from session where parent_id is null and time_archived is null"
+	stamp := func() (stamp string) {
+		for _, path := range glob(filepath.Join(a.Home(a.Env), "opencode"), "opencode*.db*") {
+			if info, err := os.Stat(path); err == nil && !strings.HasSuffix(path, "-shm") {
+				stamp += path + info.ModTime().String()
+			}
+		}
+		return stamp
+	}
+	opencodeList.Lock()
+	defer opencodeList.Unlock()
+	if stamp() == "" {
+		return nil
+	} else if stamp() == opencodeList.stamp {
+		return slices.Clone(opencodeList.found)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, a.Path, "db", query, "--format", "json")
+	cmd.Env, cmd.WaitDelay = a.Env, time.Second
+	var rows []Object
+	if output, err := cmd.Output(); err != nil || json.Unmarshal(output, &rows) != nil {
+		return nil
+	}
+	opencodeList.stamp, opencodeList.found = stamp(), nil
+	for _, row := range rows {
+		opencodeList.found = append(opencodeList.found, wire.Conversation{
+			ID: row.text("id"), Agent: a.ID, Dir: row.text("directory"), Title: row.text("title"),
+			Updated: time.UnixMilli(int64(row.number("time_updated"))).UTC(),
+		})
+	}
+	return slices.Clone(opencodeList.found)
+}

@@ -1,0 +1,90 @@
+package agent
+
+import (
+	_ "embed"
+
+	"miao/internal/wire"
+	"miao/server/status"
+)
+
+//go:embed plugins/pi.js
+var piPlugin string
+
+var pi = &Adapter{
+	ID: "pi", Commands: []string{"pi"}, Packages: []string{"@earendil-works/pi-coding-agent", "@mariozechner/pi-coding-agent"},
+	Install: "npm install -g @earendil-works/pi-coding-agent",
+	HomeVar: "PI_CODING_AGENT_DIR", HomeDir: "~/.pi/agent",
+
+	Prompt: []string{"--", "{prompt}"}, Resume: []string{"--session", "{id}"}, Fork: []string{"--fork", "{id}"},
+	Flags: Flags{
+		Once: "--session --session-id --fork --continue -c --resume -r --name -n",
+		Switches: "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-skills -ns --no-prompt-templates -np --no-themes " +
+			"--no-context-files -nc --verbose --offline --approve -a --no-approve -na",
+	},
+
+	Inject: injectPi("pi"), ParseHook: parsePiEvent,
+	Screen: wire.Rules{
+		Decision: []string{`navigate.*(enter|return) (select|confirm)`},
+		Working:  []string{`\p{Braille} Working`},
+		Idle:     []string{`[%?]/[\d.]+[kM]?\b`},
+	},
+	History: "sessions/*/*.jsonl", Describe: skim(parsePiSession),
+}
+
+var piEvents = map[string]status.Kind{
+	"session_start":           status.Ready,
+	"session_switch":          status.Ready,
+	"agent_start":             status.TurnBegan,
+	"tool_execution_start":    status.ToolBegan,
+	"tool_approval_requested": status.Asked,
+	"tool_approval_resolved":  status.Answered,
+	"ui_prompt_start":         status.Asked,
+	"ui_prompt_end":           status.Answered,
+	"tool_execution_end":      status.ToolEnded,
+	"agent_end":               status.TurnEnded,
+	"session_before_compact":  status.CompactionBegan,
+	"session_compact":         status.CompactionEnded,
+	"session_compact_failed":  status.CompactionEnded,
+}
+
+// injectPi serves omp too, which grew out of pi.
+func injectPi(id string) func(*Launch) error {
+	return func(l *Launch) error {
+		path, err := l.write("miao.js", plugin(id, piPlugin))
+		if err == nil {
+			l.Args = append([]string{"-e", path}, l.Args...)
+		}
+		return err
+	}
+}
+
+func parsePiEvent(p Object) Event {
+	signal := toolCall(piEvents[p.text("event")], p.text("toolName"), p.object("args"))
+	signal.Call = p.text("toolCallId")
+	switch ending := p.text("lastAssistant.stopReason"); {
+	case p.text("reason") == "ui_prompt":
+		signal.Call, signal.Tool, signal.Summary, signal.Question = "dialog", p.text("kind"), clip(p.text("title")), p.text("kind") != "confirm"
+	case signal.Kind != status.TurnEnded:
+	case p.is("willContinue"):
+		signal.Kind = ""
+	case ending == "aborted":
+		signal.Kind = status.TurnInterrupted
+	case ending == "error":
+		signal.Kind = status.TurnFailed
+	}
+	return tell(asQuestion(signal, "ask"), Facts{
+		Conversation: p.text("ctx.sessionId"), Dir: p.text("ctx.cwd"), Model: p.text("ctx.model"), ContextTokens: p.number("ctx.usage.tokens"),
+		ChosenTitle: p.text("ctx.name"), LastPrompt: p.text("prompt"),
+	})
+}
+
+func parsePiSession(line []byte, facts *Facts) {
+	switch entry := lineWith(line, `"type":"session`, `"type":"title"`, `"role":"user"`); entry.text("type") {
+	case "session":
+		facts.Conversation, facts.Dir = entry.text("id"), entry.text("cwd")
+	case "session_info", "title":
+		*facts = facts.Merge(Facts{ChosenTitle: entry.text("name", "title")})
+	case "message":
+		*facts = facts.Merge(Facts{FirstPrompt: entry.words("message.content")})
+	}
+}

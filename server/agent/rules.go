@@ -1,0 +1,174 @@
+package agent
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"miao/internal/wire"
+	"miao/server/status"
+)
+
+const (
+	// ruledLines is how much of the bottom of a screen the rules see, since dialogs are there and quotations of them are not.
+	ruledLines = 16
+	// dialogLines is how much text above a match describes its dialog.
+	dialogLines = 6
+
+	borders = " \t\u00a0│┃║╭╮╰╯┌┐└┘├┤┬┴─━═╌╹█▀▄"
+	// restless lines and marks change while a dialog stays the same.
+	restlessLine = `(?m)^.*(\p{Braille}|\[stop\]).*\n`
+	restlessMark = `(?m)^[❯›▶→●○◆⏺>] *|\([●○]\) `
+	// startDialog is any dialog of an agent whose prompt has not come up.
+	startDialog = `enter\b.{0,5}\b(confirm|continue|select)|[\[(]y/n[\])]|sign in|log ?in\b|api key|trust`
+)
+
+// Keys, as every agent takes them whatever its keyboard mode.
+const (
+	enter  = "\r"
+	escape = "\x1b"
+	down   = "\x1b[B"
+)
+
+var patterns sync.Map
+
+// compiled waits until a pattern is needed, so that a holder pays only for its own agent's.
+func compiled(pattern string) *regexp.Regexp {
+	if known, ok := patterns.Load(pattern); ok {
+		return known.(*regexp.Regexp) //nolint:errcheck // nothing else is stored
+	}
+	fresh, err := wire.CompileRule(pattern)
+	if err != nil { // the laptop has warned of it
+		fresh = regexp.MustCompile(`\b\B`)
+	}
+	patterns.Store(pattern, fresh)
+	return fresh
+}
+
+// Text is the bottom of a screen without its borders, indentation and blank lines.
+type Text string
+
+// ScreenText prepares a screen for the rules.
+func ScreenText(screen []string) Text {
+	var lines []string
+	for _, line := range slices.Backward(screen) {
+		if line = strings.Trim(line, borders); line != "" && len(lines) < ruledLines {
+			lines = append(lines, strings.Join(strings.Fields(line), " "))
+		}
+	}
+	slices.Reverse(lines)
+	return Text(strings.Join(lines, "\n"))
+}
+
+// find also matches across line breaks, which fall elsewhere at another width.
+func (t Text) find(pattern string) []int {
+	if at := compiled(pattern).FindStringSubmatchIndex(string(t)); at != nil {
+		return at
+	}
+	return compiled(pattern).FindStringSubmatchIndex(strings.ReplaceAll(string(t), "\n", " "))
+}
+
+func (t Text) group(pattern string) string {
+	if pattern == "" {
+		return ""
+	}
+	if at := t.find(pattern); len(at) > 2 && at[2] >= 0 {
+		return string(t[at[2]:at[3]])
+	}
+	return ""
+}
+
+func (t Text) judge(rules wire.Rules) (wire.Status, []int) {
+	for state, patterns := range rules.All() {
+		for _, pattern := range patterns {
+			if at := t.find(pattern); at != nil {
+				return state, at
+			}
+		}
+	}
+	return "", nil
+}
+
+// dialog describes the dialog whose rule matched at a place.
+func (t Text) dialog(at []int) string {
+	lineEnd := at[1] + strings.IndexByte(string(t[at[1]:])+"\n", '\n')
+	above := compiled(restlessLine).ReplaceAllString(string(t[:at[0]]), "")
+	lines := strings.Split(above, "\n")
+	whole := strings.Join(lines[max(len(lines)-dialogLines-1, 0):], "\n") + string(t[at[0]:lineEnd])
+	return compiled(restlessMark).ReplaceAllString(whole, "")
+}
+
+// ReadScreen says what a screen shows. One that no rule matches means nothing while
+// the agent prints, since a frame may be half drawn.
+func (a *Adapter) ReadScreen(text Text, title string, quiet, starting bool) Event {
+	state, at := text.judge(a.Screen)
+	switch {
+	case state != "" || !quiet || text == "" || starting && a.DrawsEarly && title == "":
+	case !starting || len(a.Screen.Idle) == 0:
+		state = wire.StatusIdle
+	default:
+		state, at = text.judge(wire.Rules{Decision: []string{startDialog}})
+	}
+	var signal status.Signal
+	if state != "" {
+		signal = status.Signal{Kind: status.ScreenSays, State: state}
+	}
+	if state.Asking() {
+		signal.Summary = text.dialog(at)
+	}
+	event := tell(signal, Facts{Model: text.group(a.ScreenModel), ContextTokens: tokens(text.group(a.ScreenUsage))})
+	// A spinner that stands still was left behind.
+	if quiet && state == wire.StatusIdle && len(a.Screen.Working) > 0 && Text(title).find(`^\p{Braille}`) != nil {
+		event.Signals = append(event.Signals, status.Signal{Kind: status.TitleSays, State: wire.StatusIdle})
+	}
+	return event
+}
+
+// tokens reads a count such as 512, 1.2K or 2M.
+func tokens(count string) int {
+	n, _ := strconv.ParseFloat(strings.NewReplacer("k", "e3", "m", "e6").Replace(strings.ToLower(count)), 64)
+	return int(n)
+}
+
+// ReadTitle says what a window's title shows.
+func (a *Adapter) ReadTitle(title string) Event {
+	text := Text(strings.TrimSpace(title))
+	state, _ := text.judge(a.Title)
+	return tell(status.Signal{Kind: status.TitleSays, State: state}, Facts{AutoTitle: text.group(a.TitleName)})
+}
+
+// KnowsWork reports whether the agent's rules can tell that it is working, so that output alone need not.
+func (a *Adapter) KnowsWork() bool { return len(a.Screen.Working)+len(a.Title.Working) > 0 }
+
+// Choice is how one answer to a dialog is typed.
+type Choice struct {
+	// Shown must match the screen. A key of "$1" stands for its first group.
+	Shown string
+	Keys  []string
+}
+
+// KeysFor returns the keys of a reply, or nil unless the screen shows a dialog that takes it.
+func (a *Adapter) KeysFor(reply wire.Reply, text Text) []string {
+	choice := a.Approve
+	switch state, _ := text.judge(a.Screen); {
+	case !state.Asking():
+		return nil
+	case reply.Option > 0 && state == wire.StatusDecision:
+		return a.Pick(reply.Option)
+	case reply.Option > 0:
+		return nil
+	case reply.Deny:
+		choice = a.Deny
+	}
+	if text.find(choice.Shown) == nil {
+		return nil
+	}
+	return fill(choice.Keys, "$1", text.group(choice.Shown))
+}
+
+// FollowsCursor reports whether keys do one thing or another by where a dialog's cursor is.
+func FollowsCursor(keys []string) bool { return keys[0] == enter || keys[0] == down }
+
+func byDigit(option int) []string { return []string{strconv.Itoa(option)} }

@@ -1,0 +1,90 @@
+package agent
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"slices"
+)
+
+const (
+	// maxTranscriptLine keeps a holder small. Longer lines, which hold images and
+	// whole files, are skipped.
+	maxTranscriptLine = 256 << 10
+	// maxCatchUp is how much of a long transcript is read on resuming. Its last lines have the facts.
+	maxCatchUp = 8 << 20
+	// skimmed is how much of each end of a transcript describes it in a list.
+	skimmed = 64 << 10
+)
+
+// Transcript follows a file that an agent appends to. The zero value is ready.
+type Transcript struct {
+	path   string
+	offset int64 // after the last whole line
+	size   int64
+}
+
+// Advance returns the facts in the lines that path has gained.
+func (t *Transcript) Advance(path string, parse func(line []byte, facts *Facts)) (facts Facts) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || parse == nil {
+		return facts
+	}
+	if path != t.path || info.Size() < t.size {
+		*t = Transcript{path: path}
+	}
+	if info.Size() != t.size {
+		t.size = info.Size()
+		t.offset = readLines(path, max(t.offset, t.size-maxCatchUp), t.size, func(line []byte) { parse(line, &facts) })
+	}
+	// A fork's file starts with another conversation's lines.
+	facts.Conversation, facts.Dir = "", ""
+	return facts
+}
+
+// skim makes a Describe that reads both ends of a transcript.
+func skim(parse func(line []byte, facts *Facts)) func(path string) Facts {
+	return func(path string) (facts Facts) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			each := func(line []byte) { parse(line, &facts) }
+			head := readLines(path, 0, min(skimmed, info.Size()), each)
+			readLines(path, max(head, info.Size()-skimmed), info.Size(), each)
+		}
+		return facts
+	}
+}
+
+// readLines returns the offset after the last whole line. Starting inside a line is
+// harmless, since the rest of it is not a JSON object.
+func readLines(path string, from, to int64, each func(line []byte)) int64 {
+	file, err := os.Open(path)
+	if err != nil {
+		return from
+	}
+	defer file.Close()
+	lines := bufio.NewReaderSize(io.NewSectionReader(file, from, to-from), int(min(to-from+1, maxTranscriptLine)))
+	for skipped := 0; ; {
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			skipped += len(line)
+			continue
+		} else if err != nil {
+			return from
+		}
+		if skipped == 0 {
+			each(line)
+		}
+		from += int64(skipped + len(line))
+		skipped = 0
+	}
+}
+
+// lineWith parses a line only if it has one of the marks, since most lines are of no use.
+func lineWith(line []byte, marks ...string) Object {
+	if slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
+		return ParseObject(line)
+	}
+	return nil
+}

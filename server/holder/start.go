@@ -1,0 +1,80 @@
+package holder
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"miao/internal/proc"
+	"miao/internal/wire"
+	"miao/pool"
+	"miao/server/agent"
+)
+
+func (h *holder) startProgram() error {
+	if err := h.saveRecord(); err != nil {
+		return fmt.Errorf("write the session's files: %w", err)
+	}
+	s, folder := h.spec, h.store.Folder(h.spec.ID)
+	launch := agent.Launch{
+		Args: s.Args, Env: proc.Env(s.Env).With(proc.ServerVar, s.Server).With(proc.StateVar, s.State),
+		Folder: folder, Kept: h.store.Agents(),
+	}
+	if adapter := h.row.knowledge().agent.Adapter; adapter != nil {
+		h.prepareAgent(adapter, &launch)
+	}
+	launch.Env = h.withOwnPrograms(launch.Env)
+	if s.Umask != nil {
+		syscall.Umask(*s.Umask)
+	}
+	path, args := s.Command(launch.Args)
+	var err error
+	h.session, err = pool.Start(pool.Spec{
+		ID: s.ID, Path: path, Args: args, Dir: s.Dir, Env: launch.Env,
+		Size: s.Size, Scrollback: *cmp.Or(s.Scrollback, new(defaultScrollback)),
+		Terminal: s.Terminal, AwaitWindow: s.AwaitWindow,
+		ImageDir: filepath.Join(folder, "images"),
+		TakesImages: func(front []string) bool {
+			h.followFront(true)
+			return agent.TakesImages(h.row.knowledge().agent.Adapter != nil, s.Agent == "", front)
+		},
+	}, h.row)
+	if err == nil {
+		h.row.update(func(r *wire.Row) { r.PID = h.session.PID() })
+	}
+	return err
+}
+
+func (h *holder) prepareAgent(adapter *agent.Adapter, launch *agent.Launch) {
+	if adapter.Prompt == nil {
+		h.firstPrompt = h.spec.Prompt
+	}
+	launch.Args = adapter.Arguments(launch.Args, h.spec.Opening, h.spec.Prompt)
+	if err := adapter.Hook(launch); err != nil {
+		h.row.update(func(r *wire.Row) {
+			r.Note = text(strings.TrimSpace(r.Note+" it runs without hooks, so its status is read from its screen: "+err.Error()), maxText)
+		})
+	}
+}
+
+// withOwnPrograms ends the PATH with a miao, for `miao signal` on a host that has only the server.
+func (h *holder) withOwnPrograms(env proc.Env) proc.Env {
+	bin := filepath.Join(h.store.Folder(h.spec.ID), "bin")
+	_ = os.RemoveAll(bin)
+	if env.Get("PATH") == "" || os.MkdirAll(bin, 0o700) != nil || os.Symlink(h.spec.Server, filepath.Join(bin, "miao")) != nil {
+		return env
+	}
+	return env.With("PATH", env.Get("PATH")+":"+bin)
+}
+
+// tidyAtEnd brings home what the agent has saved in its overlay, so that the agent has it outside miao too.
+func (h *holder) tidyAtEnd(ctx context.Context) {
+	if adapter := agent.BuiltIn.Find(h.spec.Agent); adapter != nil && adapter.Overlay != nil {
+		h.row.await(ctx, func(r wire.Row) bool { return r.ExitCode != nil })
+		adapter.Tidy(h.spec.Env, h.store.Agents())
+	}
+}

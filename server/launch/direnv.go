@@ -1,0 +1,31 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func findEnvrc(dir string) bool {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".envrc")); err == nil {
+			return true
+		} else if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+}
+
+// considerDirenv leaves it to direnv to say whether the user has allowed the file.
+func (p *Plan) considerDirenv() {
+	direnv := lookPath("direnv", p.Dir, p.Env)
+	if direnv == "" || !findEnvrc(p.Dir) {
+		return
+	}
+	report, _ := p.Run(direnv, "status")
+	if strings.Contains(report, "Found RC allowed true\n") || strings.Contains(report, "Found RC allowed 0\n") {
+		p.Direnv = direnv
+	} else {
+		p.Note = "direnv has blocked the .envrc, so the session runs without it; run `direnv allow` there, then restart it"
+	}
+}

@@ -1,0 +1,78 @@
+package client
+
+import (
+	"context"
+	"slices"
+
+	"miao/internal/plain"
+	"miao/internal/wire"
+)
+
+// Reply answers the request that reply names, if that is still the session's.
+func (c *Client) Reply(ctx context.Context, row wire.Row, reply wire.Reply) error {
+	step := "approve for"
+	if reply.Deny {
+		step = "deny for"
+	} else if reply.Option != 0 {
+		step = "answer"
+	}
+	return c.change(ctx, row, wire.KindReply, step, reply)
+}
+
+// Signal sets a session's status from outside.
+func (c *Client) Signal(ctx context.Context, row wire.Row, signal wire.Signal) error {
+	return c.change(ctx, row, wire.KindSignal, "signal", signal)
+}
+
+// Explain returns the signals behind a session's status, safe to print.
+func (c *Client) Explain(ctx context.Context, row wire.Row) (e wire.Explanation, err error) {
+	err = c.call(ctx, to(row, wire.KindExplain), wire.None{}, &e, nil)
+	row = wire.Row{Host: row.Host, ID: row.ID, Name: row.Name, Status: e.Status, Request: e.Request}.Plain()
+	e.Status, e.Request, e.DecidedBy, e.RequestText = row.Status, row.Request, plain.Line(e.DecidedBy), plain.Text(e.RequestText)
+	e.Signals = append([]wire.Evidence{}, e.Signals...)
+	for i, signal := range e.Signals {
+		e.Signals[i].Source, e.Signals[i].Says = plain.Line(signal.Source), plain.Line(signal.Says)
+	}
+	return e, At(row.Host, "explain "+row.Label(), err)
+}
+
+// Continue resumes, restarts or forks, and returns the row of the session that results.
+func (c *Client) Continue(ctx context.Context, from wire.Row, request wire.Continue, progress func(wire.Progress)) (wire.Row, error) {
+	request.ID, request.Session = wire.NewID(), from.ID
+	row := wire.Row{ID: request.ID, Host: from.Host, Status: wire.StatusStarting}
+	if from.ID != "" && request.How != wire.Fork {
+		row.ID = from.ID
+	}
+	if err := c.call(ctx, wire.Open{Kind: wire.KindContinue, Host: from.Host}, request, &wire.Ref{}, progress); err != nil {
+		return wire.Row{}, At(from.Host, string(request.How)+" "+from.Label()+request.Conversation, err)
+	}
+	c.awaitRow(ctx, row, func(seen wire.Row, present bool) bool {
+		if present = present && seen.PID != 0 && seen.PID != from.PID; present {
+			row = seen
+		}
+		return present
+	})
+	return row, nil
+}
+
+// Conversations lists what can be resumed on a host, safe to print.
+func (c *Client) Conversations(ctx context.Context, host string, search wire.Search) ([]wire.Conversation, error) {
+	var found []wire.Conversation
+	err := c.call(ctx, wire.Open{Kind: wire.KindConversations, Host: host}, search, &found, nil)
+	// One whose id or folder is not plain text could be neither shown nor typed.
+	found = slices.DeleteFunc(found, func(c wire.Conversation) bool { return plain.Line(c.ID+c.Agent+c.Dir) != c.ID+c.Agent+c.Dir })
+	for i := range found {
+		found[i].Host, found[i].Title = host, plain.Line(found[i].Title)
+	}
+	return append([]wire.Conversation{}, found...), At(host, "list conversations", err)
+}
+
+// Hooks lists, or removes, the files that miao keeps for agents on a host.
+func (c *Client) Hooks(ctx context.Context, host string, request wire.Hooks) ([]wire.HookFile, error) {
+	var files []wire.HookFile
+	err := c.call(ctx, wire.Open{Kind: wire.KindHooks, Host: host}, request, &files, nil)
+	for i, file := range files {
+		files[i] = wire.HookFile{Agent: plain.Line(file.Agent), Path: plain.Line(file.Path), State: plain.Line(file.State)}
+	}
+	return append([]wire.HookFile{}, files...), At(host, "look at the hooks", err)
+}
