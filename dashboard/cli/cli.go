@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -109,7 +110,7 @@ func (a *app) root() *cobra.Command {
 		a.hostCommand(), a.forwardCommand(), a.doctorCommand(), a.hubCommand(), a.configCommand(),
 		a.resumeCommand(), a.restartCommand(), a.forkCommand(), a.explainCommand(), a.signalCommand(), a.hooksCommand(),
 	)
-	root.AddCommand(append(a.replyCommands(), a.reviewCommands()...)...)
+	root.AddCommand(slices.Concat(a.replyCommands(), a.reviewCommands(), a.windowCommands())...)
 	return root
 }
 

@@ -27,7 +27,7 @@ func (a *app) inboxCommand() *cobra.Command {
 			defer view.Close()
 			state := view.Settled(ctx)
 			noteTrouble(state)
-			waiting := slices.DeleteFunc(append([]wire.Row{}, state.Rows...), func(r wire.Row) bool { return !r.Status.NeedsYou() })
+			waiting := slices.DeleteFunc(append([]wire.Row{}, state.Rows...), func(r wire.Row) bool { return !r.NeedsYou() })
 			if len(waiting) == 0 {
 				return a.print(waiting, "")
 			}

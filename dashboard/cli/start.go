@@ -35,7 +35,7 @@ func (a *app) newCommand() *cobra.Command {
 		if len(args) > 1 {
 			return misusef("%q is not expected; the agent's own arguments go after --", args[1])
 		}
-		r.Agent = strings.ToLower(append(slices.Clone(args), a.desk.Config.DefaultAgent)[0])
+		r.Agent = strings.ToLower(append(slices.Clone(args), a.desk.DefaultAgent())[0])
 		return a.start(ctx, r)
 	})
 	cmd.Flags().StringVar(&r.Prompt, "prompt", "", "the agent's first prompt")

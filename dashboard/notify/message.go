@@ -34,7 +34,7 @@ func compose(row wire.Row) message {
 		title: strings.TrimSpace(name) + " on " + plain.Line(row.Host) + " " + phrase,
 		body:  plain.Clip(cmp.Or(request, row.LastPrompt, row.Dir, phrase), maxBody),
 		// Nobody should approve what they were shown only the start of.
-		answerable: row.Status == wire.StatusApproval && row.Request.ID != "" && len(request) <= maxBody,
+		answerable: row.Status == wire.StatusApproval && row.Request.ID != "" && row.Can(wire.SkillApprove) && len(request) <= maxBody,
 	}
 }
 

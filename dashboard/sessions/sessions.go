@@ -73,9 +73,6 @@ func environment(host wire.Host) []string {
 	return nil
 }
 
-// DefaultHost is the host of a command that names none.
-func (d Desk) DefaultHost() string { return wire.LocalHost }
-
 // Host returns a host as the hub has it now.
 func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {
 	view, err := d.Client.Watch(ctx)

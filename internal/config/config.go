@@ -27,6 +27,9 @@ type Config struct {
 
 	Checkpoints, MCPApprove, MCPRollback bool
 
+	Notify  Notify
+	Curtain Curtain
+
 	ContextWarning, ContextCritical int
 	PreviewMinHeight, NameWidth     int
 
@@ -49,12 +52,19 @@ func Default() Config {
 		ContextWarning: 175_000, ContextCritical: 400_000, PreviewMinHeight: 16, NameWidth: 35,
 		Colors:          Colors{"cyan", "cyan", "yellow", "red", "dark_gray", "blue"},
 		SelectionSymbol: "❯ ",
+		Notify: Notify{
+			On:      []wire.Status{wire.StatusApproval, wire.StatusDecision, wire.StatusReview, wire.StatusError, wire.StatusDone},
+			Command: []string{}, HostCommand: []string{},
+		},
+		Curtain: Curtain{Cover: []string{"working", "done", "needs_you"}, Theme: "animated", FPS: 2, Rules: []CurtainRule{}},
 	}
 }
 
 // ForHosts is the part that hosts need.
 func (c Config) ForHosts() wire.Settings {
-	return wire.Settings{LeaseSecs: max(c.LeaseSecs, 1), Agents: c.Agents, Checkpoints: c.Checkpoints}
+	return wire.Settings{
+		LeaseSecs: max(c.LeaseSecs, 1), Agents: c.Agents, Checkpoints: c.Checkpoints, NotifyCommand: c.Notify.HostCommand, NotifyOn: c.Notify.On,
+	}
 }
 
 // AgentIDs lists what can be started by name.
@@ -85,6 +95,16 @@ func (c *Config) settings() map[string]any {
 		"review.checkpoints":                 &c.Checkpoints,
 		"mcp.allow_approve":                  &c.MCPApprove,
 		"mcp.allow_rollback":                 &c.MCPRollback,
+		"notify.on":                          &c.Notify.On,
+		"notify.command":                     &c.Notify.Command,
+		"notify.host_command":                &c.Notify.HostCommand,
+		"curtain.enabled":                    &c.Curtain.Enabled,
+		"curtain.cover":                      &c.Curtain.Cover,
+		"curtain.theme":                      &c.Curtain.Theme,
+		"curtain.fps":                        bounded{&c.Curtain.FPS, 30},
+		"curtain.show_model":                 &c.Curtain.ShowModel,
+		"curtain.show_context":               &c.Curtain.ShowContext,
+		"curtain.rules":                      &c.Curtain.Rules,
 		"thresholds.context_warning_tokens":  bounded{&c.ContextWarning, math.MaxInt32},
 		"thresholds.context_critical_tokens": bounded{&c.ContextCritical, math.MaxInt32},
 		"ui.panels.preview_auto_min_height":  bounded{&c.PreviewMinHeight, math.MaxInt32},
@@ -102,7 +122,7 @@ func (c *Config) settings() map[string]any {
 // inert are keys and tables of captain-miao's config that have nothing to tune
 // here. They pass in silence, so that one file serves both programs.
 var inert = []string{
-	"polling", "kitty", "notify", "curtain", "remote", "debug", "colors.picker",
+	"polling", "kitty", "remote", "debug", "colors.picker",
 	"terminal.backend", "terminal.sessions_layout", "thresholds.preview_stale_secs",
 	"launcher.pooled", "launcher.approval_grace_secs", "launcher.max_recent_cwds",
 	"launcher.new_tab_title", "launcher.resume_tab_title",

@@ -15,6 +15,7 @@ import (
 	"miao/internal/keys"
 	"miao/internal/paths"
 	"miao/internal/plain"
+	"miao/internal/wire"
 )
 
 const (
@@ -131,6 +132,18 @@ func assign(target, value any) error {
 		*number.value = int(n)
 		return nil
 	}
+	switch target := target.(type) {
+	case *[]wire.Status:
+		return assignStatuses(target, value)
+	case *[]CurtainRule:
+		return assignCurtainRules(target, value)
+	case *[]string:
+		list, err := textList(value)
+		if err == nil {
+			*target = list
+		}
+		return err
+	}
 	if flag, ok := target.(*bool); ok {
 		on, isBool := value.(bool)
 		if !isBool {
@@ -162,16 +175,23 @@ func assign(target, value any) error {
 }
 
 func assignList(target map[string][]string, name string, value any) error {
+	list, err := textList(value)
+	if err == nil {
+		target[name] = list
+	}
+	return err
+}
+
+func textList(value any) ([]string, error) {
 	items, ok := value.([]any)
 	list := make([]string, len(items))
 	for i := 0; ok && i < len(items); i++ {
 		list[i], ok = items[i].(string)
 	}
 	if !ok {
-		return fmt.Errorf(`it must be a list of text, such as ["a", "b"], not %v`, value)
+		return nil, fmt.Errorf(`it must be a list of text, such as ["a", "b"], not %v`, value)
 	}
-	target[name] = list
-	return nil
+	return list, nil
 }
 
 // Tables returns the settings as the nested tables of a config file.

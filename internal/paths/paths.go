@@ -52,6 +52,15 @@ func (d Dirs) HubLock() string { return filepath.Join(d.State, "hub.lock") }
 // Terminal remembers what the user's terminal last told of itself.
 func (d Dirs) Terminal() string { return filepath.Join(d.State, "terminal.json") }
 
+// Prefs holds what the user has chosen in the dashboard.
+func (d Dirs) Prefs() string { return filepath.Join(d.State, "prefs.json") }
+
+// RecentDirs lists where sessions have started on this machine.
+func (d Dirs) RecentDirs() string { return filepath.Join(d.State, "recent.json") }
+
+// Notified lists the waits that have had their notification.
+func (d Dirs) Notified() string { return filepath.Join(d.State, "notified.json") }
+
 // HubLog is where a hub that crashes leaves its stack.
 func (d Dirs) HubLog() string { return filepath.Join(d.State, "hub.log") }
 

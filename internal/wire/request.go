@@ -43,6 +43,9 @@ const (
 	KindSignal        Kind = "signal"
 	KindExplain       Kind = "explain"
 
+	KindMark Kind = "mark"
+	KindDirs Kind = "dirs"
+
 	KindHostAdd    Kind = "host.add"
 	KindHostSet    Kind = "host.set"
 	KindHostRemove Kind = "host.remove"

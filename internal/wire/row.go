@@ -89,6 +89,8 @@ type Row struct {
 	Worktree       string    `json:"worktree,omitempty"`
 	Detected       bool      `json:"detected,omitempty"`
 	Lacks          []Skill   `json:"lacks,omitempty"`
+	Pinned         bool      `json:"pinned,omitempty"`
+	Marked         bool      `json:"marked,omitempty"`
 	Note           string    `json:"note,omitempty"`
 	Request        Question  `json:"request,omitzero"`
 	Holder         Holder    `json:"holder,omitzero"`

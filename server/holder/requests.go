@@ -1,6 +1,7 @@
 package holder
 
 import (
+	"cmp"
 	"time"
 
 	"miao/internal/plain"
@@ -27,6 +28,7 @@ func (h *holder) newService() wire.Service {
 			wire.KindKill:     wire.Request(h.kill),
 			wire.KindDismiss:  wire.Request(h.dismiss),
 			wire.KindHook:     h.serveHook,
+			wire.KindMark:     wire.Request(h.mark),
 			wire.KindReply:    wire.Request(h.reply),
 			wire.KindSignal:   wire.Request(h.signal),
 			wire.KindExplain:  wire.Request(h.explain),
@@ -76,6 +78,15 @@ func (h *holder) rename(rename wire.Rename) (wire.Changed, error) {
 		return wire.Changed{}, err
 	}
 	return h.row.update(func(r *wire.Row) { r.Name = rename.Name }), nil
+}
+
+func (h *holder) mark(mark wire.Mark) (wire.Changed, error) {
+	if mark.NeedsYou != nil && !*mark.NeedsYou {
+		h.row.Seen()
+	}
+	return h.row.update(func(r *wire.Row) {
+		r.Pinned, r.Marked = *cmp.Or(mark.Pinned, &r.Pinned), *cmp.Or(mark.NeedsYou, &r.Marked)
+	}), nil
 }
 
 func (h *holder) kill(wire.None) (wire.None, error) {

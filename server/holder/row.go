@@ -79,7 +79,7 @@ func newRow(s spec, features []string) *row {
 		// A resumed session must not reuse the id of a request from before.
 		k.evidence = status.Initial(k.agent.Adapter != nil, time.Now(), rand.N(9000)*100)
 		*v = wire.Row{
-			ID: s.ID, Name: s.Name, Agent: s.Agent, Note: s.Note,
+			ID: s.ID, Name: s.Name, Agent: s.Agent, Note: s.Note, Pinned: s.Pinned,
 			Holder: wire.Holder{Version: version.Current, Features: features},
 		}
 		placeOf(s.Dir, s.Home)(v)
@@ -232,7 +232,14 @@ func (r *row) Reported(osc int, payload string) {
 	}
 }
 
-func (r *row) Seen() { r.learn(signals(status.Signal{Kind: status.Seen})) }
+func (r *row) Seen() { r.attend(status.Seen) }
+
+func (r *row) attend(how status.Kind) {
+	r.update(func(v *wire.Row) {
+		v.Marked = false
+		r.learnLocked(signals(status.Signal{Kind: how}))
+	})
+}
 
 // interrupts are Esc and Ctrl-C, plain and in the kitty keyboard protocol.
 var interrupts = []string{"\x1b[27u", "\x1b[27;1", "\x1b[99;5", "\x03"}
@@ -241,12 +248,12 @@ var interrupts = []string{"\x1b[27u", "\x1b[27;1", "\x1b[99;5", "\x03"}
 func (r *row) Typed(keys []byte) {
 	r.mu.Lock()
 	r.known.lastTyped = time.Now()
-	waiting := r.value.Status.NeedsYou()
+	waiting := r.value.NeedsYou()
 	r.mu.Unlock()
 	if string(keys) == "\x1b" || slices.ContainsFunc(interrupts, func(key string) bool { return bytes.HasPrefix(keys, []byte(key)) }) {
-		r.learn(signals(status.Signal{Kind: status.Escaped}))
+		r.attend(status.Escaped)
 	} else if waiting {
-		r.learn(signals(status.Signal{Kind: status.Typed}))
+		r.attend(status.Typed)
 	}
 	if waiting {
 		r.Output() // the dialog may have stayed, with nothing redrawn

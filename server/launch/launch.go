@@ -25,6 +25,7 @@ type Request struct {
 	wire.Start
 	Settings wire.Settings `json:"settings,omitzero"`
 	Opening  agent.Opening `json:"opening,omitzero"`
+	Pinned   bool          `json:"pinned,omitempty"`
 	// Known is what the conversation was like when it was last seen.
 	Known agent.Facts `json:"known,omitzero"`
 }

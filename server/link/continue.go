@@ -93,7 +93,7 @@ func (l *link) request(c wire.Continue, record state.Record) (launch.Request, er
 	r := launch.Request{Start: c.Start}
 	r.Agent, r.Dir, r.Args, r.Prompt = row.Agent, record.Dir, record.Args, ""
 	if c.How != wire.Fork {
-		r.ID, r.Name = cmp.Or(c.Session, c.ID), row.Name
+		r.ID, r.Name, r.Pinned = cmp.Or(c.Session, c.ID), row.Name, row.Pinned && c.Session != ""
 	}
 	adapter := agent.With(l.settings.current().Agents).Find(row.Agent)
 	switch {

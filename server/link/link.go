@@ -57,6 +57,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 		wire.KindConversations: wire.Request(l.conversations),
 		wire.KindHooks:         wire.Request(l.hookFiles),
 		wire.KindSettings:      wire.Request(l.settings.set),
+		wire.KindDirs:          wire.Request(l.dirs),
 		wire.KindClaim:         wire.Request(l.claim),
 		wire.KindLoad:          wire.Request(load),
 		wire.KindInspect:       wire.Request(l.inspect),
@@ -84,9 +85,11 @@ func (l *link) route(conn *wire.Conn, open wire.Open) error {
 		return l.service.Serve(conn, open)
 	}
 	far, err := l.store.Dial(open.Session)
-	if wire.CodeOf(err) == wire.CodeLost && open.Kind == wire.KindKill {
-		bury := wire.Request(func(wire.None) (wire.None, error) { return wire.None{}, l.bury(open.Session) })
-		return wire.Service{Handlers: map[wire.Kind]wire.Handler{wire.KindKill: bury}}.Serve(conn, open)
+	if wire.CodeOf(err) == wire.CodeLost && (open.Kind == wire.KindKill || open.Kind == wire.KindMark) {
+		return wire.Service{Handlers: map[wire.Kind]wire.Handler{
+			wire.KindKill: wire.Request(func(wire.None) (wire.None, error) { return wire.None{}, l.bury(open.Session) }),
+			wire.KindMark: wire.Request(func(mark wire.Mark) (wire.Changed, error) { return wire.Changed{}, l.pinLost(open.Session, mark) }),
+		}}.Serve(conn, open)
 	} else if err != nil {
 		return err
 	}
@@ -101,6 +104,15 @@ func (l *link) refuseStale(f wire.Frame) error {
 		return wire.Errorf(wire.CodeStale, "input arrived %v late and was dropped", late.Round(time.Second))
 	}
 	return nil
+}
+
+func (l *link) pinLost(id string, mark wire.Mark) error {
+	record, err := l.store.Load(id)
+	if err != nil || mark.Pinned == nil {
+		return err
+	}
+	record.Row.Pinned = *mark.Pinned
+	return l.store.Save(record)
 }
 
 // bury kills a lost session, whose processes may have outlived their holder.

@@ -3,6 +3,7 @@ package link
 import (
 	"io"
 
+	"miao/internal/paths"
 	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/server/holder"
@@ -18,6 +19,9 @@ func (l *link) start(start wire.Start) (wire.None, error) {
 	plan, err := l.plan(launch.Request{Start: start})
 	if err == nil {
 		err = l.spawn(plan)
+	}
+	if err == nil && !start.Worktree {
+		l.changeRecent(paths.Abbreviate(plan.Dir, plan.Home), "")
 	}
 	return wire.None{}, err
 }

@@ -1,0 +1,64 @@
+// Package prefs keeps what the user chooses in the dashboard, since miao never writes the config file.
+package prefs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"miao/internal/paths"
+	"miao/internal/wire"
+)
+
+const format = 1
+
+// Prefs are the choices. Where one is empty, the config or the default applies.
+type Prefs struct {
+	Format       int    `json:"format"`
+	DefaultHost  string `json:"default_host,omitempty"`
+	DefaultAgent string `json:"default_agent,omitempty"`
+	// AllowSleep turns keep-awake off.
+	AllowSleep bool `json:"allow_sleep,omitempty"`
+}
+
+// Load returns the zero Prefs with any error.
+func Load(dirs paths.Dirs) (Prefs, error) {
+	var p Prefs
+	data, err := os.ReadFile(dirs.Prefs())
+	if errors.Is(err, os.ErrNotExist) {
+		return p, nil
+	} else if err == nil {
+		err = json.Unmarshal(data, &p)
+	}
+	switch {
+	case err != nil:
+		return Prefs{}, fmt.Errorf("read %s: %w; mend or remove it", dirs.Prefs(), err)
+	case p.Format > format:
+		return Prefs{}, fmt.Errorf("%s is from a newer miao; upgrade this one", dirs.Prefs())
+	}
+	return p, nil
+}
+
+// Change edits the saved choices. A file that cannot be read is left as it is.
+func Change(dirs paths.Dirs, change func(*Prefs)) error {
+	if err := os.MkdirAll(dirs.State, 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(dirs.State, "prefs.lock"), flock.SetPermissions(0o600))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	p, err := Load(dirs)
+	if err != nil {
+		return err
+	}
+	change(&p)
+	p.Format = format
+	return renameio.WriteFile(dirs.Prefs(), wire.JSON(p), 0o600)
+}
