@@ -4,13 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"miao/internal/paths"
 	"miao/internal/plain"
 	"miao/internal/wire"
 )
-
-// Dirs are miao's folders on this machine.
-func (c *Client) Dirs() paths.Dirs { return c.dirs }
 
 // Mark pins a row, or marks it as needing the user.
 func (c *Client) Mark(ctx context.Context, row wire.Row, mark wire.Mark) error {
