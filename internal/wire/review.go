@@ -2,10 +2,10 @@ package wire
 
 import "time"
 
-// The kinds of stream for fleets and review, each with its parameters and result.
+// The kinds of stream for fleets and review, each with its parameters, which go in a GitRequest, and its result.
 const (
 	KindFleetLaunch    Kind = "fleet.launch"    // FleetLaunch, Fleet
-	KindFleetClean     Kind = "fleet.clean"     // FleetClean, None
+	KindFleetClean     Kind = "fleet.clean"     // FleetClean, Cleaned
 	KindReviewList     Kind = "review.list"     // None, Reviews
 	KindReviewDiff     Kind = "review.diff"     // DiffOf, Diff
 	KindReviewCompare  Kind = "review.compare"  // Compare, Comparison
@@ -29,6 +29,13 @@ const (
 	MaxDiffPatch = 16 << 20
 )
 
+// GitRequest is a request for a host's git work.
+type GitRequest[P any] struct {
+	// Env is as in Start. It finds git, its config and the agents.
+	Env []string `json:"env,omitempty"`
+	Of  P        `json:"of"`
+}
+
 // FleetLaunch asks for a fleet. Asking again with the same ID launches nothing.
 type FleetLaunch struct {
 	ID string `json:"id"`
@@ -36,6 +43,10 @@ type FleetLaunch struct {
 	Dir    string   `json:"dir"`
 	Agents []string `json:"agents"`
 	Task   string   `json:"task"`
+	// Args are each agent's own, by its id.
+	Args map[string][]string `json:"args,omitempty"`
+	// Start has what only the caller knows of every member's session, such as its terminal.
+	Start Start `json:"start,omitzero"`
 }
 
 // FleetClean asks to remove a fleet's sessions, worktrees and branches.
@@ -43,6 +54,11 @@ type FleetClean struct {
 	ID string `json:"id"`
 	// Force also removes work that has not been reviewed.
 	Force bool `json:"force,omitempty"`
+}
+
+// Cleaned names the sessions that a clean ended.
+type Cleaned struct {
+	Sessions []string `json:"sessions"`
 }
 
 // Fleet is one task given to several agents. The laptop sets Host.
@@ -106,6 +122,8 @@ type Reviews struct {
 	Checkpoints []Checkpoint `json:"checkpoints"`
 	// Problems tells of records and repositories that could not be read.
 	Problems []string `json:"problems,omitempty"`
+	// Home is what ~ stands for in the host's rows.
+	Home string `json:"home,omitempty"`
 }
 
 // DiffOf names a member or a checkpoint.

@@ -1,5 +1,112 @@
 package link
 
-import "miao/internal/wire"
+import (
+	"context"
+	"path/filepath"
+	"sync/atomic"
 
-func (l *link) reviewHandlers() map[wire.Kind]wire.Handler { return nil }
+	"miao/internal/proc"
+	"miao/internal/wire"
+	"miao/server/launch"
+	"miao/server/repo"
+)
+
+// gitService serves fleets and review.
+type gitService struct {
+	link *link
+	// login is kept until a request fails, so that a diff does not wait for a shell to start.
+	login atomic.Pointer[proc.Env]
+}
+
+// gitCall is what one request works with.
+type gitCall struct {
+	*repo.Host
+	// caller is nil if the request brought no environment, and env is then a login's.
+	caller, env proc.Env
+}
+
+func (l *link) reviewHandlers() map[wire.Kind]wire.Handler {
+	s := &gitService{link: l}
+	return map[wire.Kind]wire.Handler{
+		wire.KindReviewDiff:     serveGit(s, gitCall.Diff),
+		wire.KindReviewCompare:  serveGit(s, gitCall.Compare),
+		wire.KindReviewMerge:    serveGit(s, gitCall.Merge),
+		wire.KindReviewRollback: serveGit(s, gitCall.Rollback),
+		wire.KindReviewList:     serveGit(s, gitCall.list),
+		wire.KindReviewDiscard: serveGit(s, func(c gitCall, ctx context.Context, ref wire.MemberRef) (wire.None, error) {
+			return wire.None{}, c.Discard(ctx, ref)
+		}),
+		wire.KindFleetLaunch: serveGit(s, func(c gitCall, ctx context.Context, request wire.FleetLaunch) (wire.Fleet, error) {
+			request.Start.Env = c.caller
+			return c.Launch(ctx, request, &crew{link: l, request: request})
+		}),
+		wire.KindFleetClean: serveGit(s, func(c gitCall, ctx context.Context, request wire.FleetClean) (wire.Cleaned, error) {
+			members := &crew{link: l}
+			err := c.Clean(ctx, request, members)
+			return wire.Cleaned{Sessions: members.killed}, err
+		}),
+	}
+}
+
+func serveGit[P, R any](s *gitService, work func(gitCall, context.Context, P) (R, error)) wire.Handler {
+	return wire.Request(func(request wire.GitRequest[P]) (R, error) {
+		state, env := s.link.store.State, proc.Env(request.Env)
+		if env == nil {
+			env = s.loginEnv()
+		}
+		// A kill of the caller's session must not stop a merge half-way.
+		env = env.Without(proc.SessionVar)
+		result, err := work(gitCall{repo.New(state, env, repo.AuditLog(state)), request.Env, env}, s.link.ctx, request.Of)
+		if err != nil {
+			s.login.Store(nil)
+		}
+		return result, err
+	})
+}
+
+func (s *gitService) loginEnv() proc.Env {
+	if env := s.login.Load(); env != nil {
+		return *env
+	}
+	env := s.link.installed(nil)[0].Env
+	s.login.Store(&env)
+	return env
+}
+
+func (c gitCall) list(ctx context.Context, _ wire.None) (wire.Reviews, error) {
+	reviews := c.List(ctx)
+	reviews.Home, _ = filepath.EvalSymlinks(c.env.Get("HOME")) // as git gives its paths
+	return reviews, nil
+}
+
+// crew starts and ends the sessions of one fleet.
+type crew struct {
+	link    *link
+	request wire.FleetLaunch
+	killed  []string
+}
+
+func (c *crew) complete(member wire.Start) wire.Start {
+	shared := c.request.Start
+	member.Env, member.Terminal, member.Scrollback, member.Args = shared.Env, shared.Terminal, shared.Scrollback, c.request.Args[member.Agent]
+	return member
+}
+
+func (c *crew) Check(_ context.Context, member wire.Start) error {
+	_, err := c.link.plan(launch.Request{Start: c.complete(member)})
+	return err
+}
+
+func (c *crew) Start(_ context.Context, member wire.Start) error {
+	_, err := c.link.start(c.complete(member))
+	return err
+}
+
+func (c *crew) Kill(ctx context.Context, session string) error {
+	c.killed = append(c.killed, session)
+	err := ask(ctx, c.link.store, session, wire.KindKill, wire.None{}, endPatience)
+	if wire.CodeOf(err) == wire.CodeLost {
+		return c.link.bury(session)
+	}
+	return err
+}

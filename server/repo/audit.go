@@ -1,7 +1,10 @@
 package repo
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"miao/internal/wire"
@@ -24,6 +27,18 @@ type AuditEntry struct {
 // Audit is told of a change before it is made, so that a kill cannot hide one, and
 // again, with Error set, if it then fails. An error from it stops the change.
 type Audit func(AuditEntry) error
+
+// AuditLog appends a line of JSON for each entry to audit.log in the state folder.
+func AuditLog(state string) Audit {
+	return func(entry AuditEntry) error {
+		file, err := os.OpenFile(filepath.Join(state, "audit.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(append(wire.JSON(entry), '\n'))
+		return errors.Join(err, file.Close())
+	}
+}
 
 func (h *Host) audited(entry AuditEntry, change func() error) error {
 	if h.audit == nil {

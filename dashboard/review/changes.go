@@ -1,0 +1,101 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+// question stands before a change, and asks once for each of its texts.
+type question struct {
+	texts []string
+	asked int
+	verb  string
+	run   func() tea.Cmd
+}
+
+// key differs the second time, so that one held down does not answer both.
+func (q *question) key() string { return []string{"y", "Y"}[q.asked] }
+
+func (q *question) view(styles Styles, width int) []string {
+	return wrap(fmt.Sprintf("%s\nPress %s to %s.", q.texts[q.asked], []string{"y", "Y (shift+y)"}[q.asked], q.verb), styles.Attention, width)
+}
+
+func (s *Screen) answer(key string) tea.Cmd {
+	switch q := s.question; key {
+	case "esc", "n", "q":
+		s.question = nil
+	case q.key():
+		if q.asked++; q.asked == len(q.texts) {
+			s.question = nil
+			return q.run()
+		}
+	}
+	return nil
+}
+
+// change runs do on the subject's host, and then goes back to a fresh list.
+func (s *Screen) change(on subject, doing string, do func(client.Repos) (string, error)) tea.Cmd {
+	from := s.pager
+	s.notice = notice{text: doing}
+	return func() tea.Msg {
+		result := Result{owner: s}
+		repos, err := s.desk.Repos(s.ctx, on.host)
+		if err == nil {
+			result.Text, err = do(repos)
+		}
+		if result.Err = err; err != nil {
+			result.Text = ""
+		}
+		result.apply = func() tea.Cmd {
+			if s.notice = noticeOf(result.Text, err); err == nil && s.pager == from {
+				s.pager = nil
+			}
+			return s.relist("")
+		}
+		return result
+	}
+}
+
+func (s *Screen) askToMerge(on subject) {
+	text := fmt.Sprintf("Stage the work of member %s in %s on %s? No commit is made.", on.name(), on.repo, on.host)
+	s.question = &question{texts: []string{text}, verb: "merge", run: func() tea.Cmd {
+		return s.change(on, "Merging…", func(repos client.Repos) (string, error) {
+			merge, err := repos.Merge(s.ctx, on.of.MemberRef)
+			return Merged(merge), err
+		})
+	}}
+}
+
+func (s *Screen) discard(on subject) tea.Cmd {
+	return s.change(on, "Discarding…", func(repos client.Repos) (string, error) {
+		return fmt.Sprintf("discarded member %s; its work stays until the fleet is cleaned", on.name()), repos.Discard(s.ctx, on.of.MemberRef)
+	})
+}
+
+func (s *Screen) askToClean(on subject) {
+	texts := []string{fmt.Sprintf("End the sessions of fleet %s, and remove its worktrees and branches?", on.of.Fleet)}
+	pending := slices.DeleteFunc(s.list.siblings(on), func(m subject) bool { return m.member.Review != wire.ReviewPending })
+	if len(pending) > 0 {
+		texts = append(texts, fmt.Sprintf("The work of %s is still pending, and will be lost. Are you sure?", count(len(pending), "member")))
+	}
+	s.question = &question{texts: texts, verb: "clean", run: func() tea.Cmd {
+		return s.change(on, "Cleaning…", func(repos client.Repos) (string, error) {
+			return "cleaned fleet " + on.of.Fleet, repos.Clean(s.ctx, wire.FleetClean{ID: on.of.Fleet, Force: len(pending) > 0})
+		})
+	}}
+}
+
+func (s *Screen) askToRollBack(on subject) {
+	texts := RollbackQuestions(on.host, on.dir, on.of.SHA)
+	s.question = &question{texts: texts[:], verb: "roll back", run: func() tea.Cmd {
+		return s.change(on, "Rolling back…", func(repos client.Repos) (string, error) {
+			done, err := repos.Rollback(s.ctx, on.of.CheckpointRef)
+			return RolledBack(done), err
+		})
+	}}
+}

@@ -1,0 +1,178 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"miao/internal/plain"
+	"miao/internal/wire"
+)
+
+// Repos is the git work of one host. All that it returns is safe to print.
+type Repos struct {
+	client *Client
+	host   string
+	env    []string
+}
+
+// Repos returns a host's git work, done in env or, if that is nil, in a login's environment.
+func (c *Client) Repos(host string, env []string) Repos { return Repos{c, host, env} }
+
+// Host is the name of the host.
+func (r Repos) Host() string { return r.host }
+
+var errUnreviewed = errors.New("the connection ended, so the outcome is unknown; check with `miao review list`")
+
+func askGit[R, P any](ctx context.Context, r Repos, kind wire.Kind, step string, params P, progress func(wire.Progress)) (result R, err error) {
+	err = r.client.call(ctx, wire.Open{Kind: kind, Host: r.host}, wire.GitRequest[P]{Env: r.env, Of: params}, &result, progress)
+	if errors.Is(err, errUnknown) {
+		err = errUnreviewed
+	}
+	return result, At(r.host, step, err)
+}
+
+// Launch starts a fleet, and returns once its sessions have rows. progress may be nil.
+func (r Repos) Launch(ctx context.Context, request wire.FleetLaunch, progress func(wire.Progress)) (fleet wire.Fleet, err error) {
+	err = errUnreviewed
+	for try := 0; try < startTries && errors.Is(err, errUnreviewed); try++ {
+		fleet, err = askGit[wire.Fleet](ctx, r, wire.KindFleetLaunch, "launch a fleet", request, progress)
+	}
+	if err != nil {
+		return wire.Fleet{}, err
+	}
+	fleet.ID = request.ID
+	r.adopt(&fleet)
+	var sessions []string
+	for _, member := range fleet.Members {
+		sessions = append(sessions, member.Session)
+	}
+	r.awaitRows(ctx, sessions, true)
+	return fleet, nil
+}
+
+// Clean removes a fleet, and returns once its rows have gone.
+func (r Repos) Clean(ctx context.Context, request wire.FleetClean) error {
+	cleaned, err := askGit[wire.Cleaned](ctx, r, wire.KindFleetClean, "clean a fleet", request, nil)
+	if err == nil {
+		r.awaitRows(ctx, cleaned.Sessions, false)
+	}
+	return err
+}
+
+func (r Repos) awaitRows(ctx context.Context, sessions []string, wanted bool) {
+	ctx, cancel := context.WithTimeout(ctx, rowPatience)
+	defer cancel()
+	for _, id := range sessions[:min(len(sessions), wire.MaxMembers)] {
+		r.client.awaitRow(ctx, wire.Row{Host: r.host, ID: id}, func(_ wire.Row, present bool) bool { return present == wanted })
+	}
+}
+
+// List returns the host's fleets and checkpoints.
+func (r Repos) List(ctx context.Context) (wire.Reviews, error) {
+	all, err := askGit[wire.Reviews](ctx, r, wire.KindReviewList, "list fleets and checkpoints", wire.None{}, nil)
+	all.Fleets = slices.DeleteFunc(all.Fleets, func(f wire.Fleet) bool { return !wire.ValidID(f.ID) })
+	for i := range all.Fleets {
+		r.adopt(&all.Fleets[i])
+	}
+	for i := range all.Checkpoints {
+		r.adoptCheckpoint(&all.Checkpoints[i])
+	}
+	plainAll(all.Problems)
+	return all, err
+}
+
+// Diff shows a member against its baseline, or a worktree against a checkpoint.
+func (r Repos) Diff(ctx context.Context, of wire.DiffOf) (wire.Diff, error) {
+	diff, err := askGit[wire.Diff](ctx, r, wire.KindReviewDiff, "diff", of, nil)
+	plainDiff(&diff)
+	return diff, err
+}
+
+// Compare shows two members.
+func (r Repos) Compare(ctx context.Context, pair wire.Compare) (wire.Comparison, error) {
+	c, err := askGit[wire.Comparison](ctx, r, wire.KindReviewCompare, "compare", pair, nil)
+	for _, diff := range []*wire.Diff{&c.Left, &c.Right, &c.Between} {
+		plainDiff(diff)
+	}
+	return c, err
+}
+
+// Merge stages a member's work.
+func (r Repos) Merge(ctx context.Context, ref wire.MemberRef) (wire.Merge, error) {
+	merge, err := askGit[wire.Merge](ctx, r, wire.KindReviewMerge, fmt.Sprint("merge member ", ref.Member), ref, nil)
+	merge.Repo = plain.Line(merge.Repo)
+	plainAll(merge.Files, merge.LeftOut)
+	return merge, err
+}
+
+// Discard marks a member as not wanted.
+func (r Repos) Discard(ctx context.Context, ref wire.MemberRef) error {
+	_, err := askGit[wire.None](ctx, r, wire.KindReviewDiscard, fmt.Sprint("discard member ", ref.Member), ref, nil)
+	return err
+}
+
+// Rollback restores a checkpoint's files.
+func (r Repos) Rollback(ctx context.Context, to wire.CheckpointRef) (wire.Rollback, error) {
+	done, err := askGit[wire.Rollback](ctx, r, wire.KindReviewRollback, "roll back", to, nil)
+	r.adoptCheckpoint(&done.Undo)
+	plainAll(done.Restored, done.Removed, done.Kept)
+	return done, err
+}
+
+func (r Repos) adopt(f *wire.Fleet) {
+	f.Host, f.Repo, f.Base, f.Task = r.host, plain.Line(f.Repo), plain.Line(f.Base), plainSource(f.Task)
+	f.Members = f.Members[:min(len(f.Members), wire.MaxMembers)]
+	for i := range f.Members {
+		m := &f.Members[i]
+		if m.N = i + 1; !wire.ValidID(m.Session) {
+			m.Session = ""
+		}
+		for _, text := range []*string{&m.Agent, &m.Dir, &m.Branch, (*string)(&m.Review)} {
+			*text = plain.Line(*text)
+		}
+	}
+}
+
+func (r Repos) adoptCheckpoint(c *wire.Checkpoint) {
+	c.Host, c.Repo, c.SHA = r.host, plain.Line(c.Repo), plain.Line(c.SHA)
+	plainAll(c.LeftOut)
+}
+
+func plainDiff(diff *wire.Diff) {
+	plainAll(diff.LeftOut)
+	diff.Files = append([]wire.FileDiff{}, diff.Files[:min(len(diff.Files), wire.MaxDiffFiles)]...)
+	for i := range diff.Files {
+		f := &diff.Files[i]
+		f.Path, f.OldPath, f.Change, f.Patch = plain.Line(f.Path), plain.Line(f.OldPath), wire.FileChange(plain.Line(string(f.Change))), plainSource(f.Patch)
+	}
+}
+
+func plainAll(lists ...[]string) {
+	for _, list := range lists {
+		for i := range list {
+			list[i] = plain.Line(list[i])
+		}
+	}
+}
+
+// plainSource is plain.Text that keeps tabs and CRLF, without which a patch would not apply.
+func plainSource(text string) string {
+	var out strings.Builder
+	out.Grow(len(text))
+	for {
+		end := strings.IndexAny(text, "\t\n")
+		if end < 0 {
+			return out.String() + plain.Line(text)
+		}
+		run := text[:end]
+		if text[end] == '\n' {
+			run = strings.TrimSuffix(run, "\r")
+		}
+		out.WriteString(plain.Line(run))
+		out.WriteString(text[len(run) : end+1])
+		text = text[end+1:]
+	}
+}
