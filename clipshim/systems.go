@@ -13,23 +13,28 @@ import (
 	"miao/internal/wire"
 )
 
-// reader returns the bytes of the clipboard's image, or ErrNoImage.
-type reader func(context.Context) ([]byte, error)
+// content is an image's bytes, or the path of a file that was copied. Such a file also offers its icon, which nobody means to paste.
+type content struct {
+	data []byte
+	file string
+}
 
-// imageTypes are in order of preference.
-var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+// reader returns the clipboard's content, or ErrNoImage.
+type reader func(context.Context) (content, error)
 
 // source is a tool that reads the clipboard, and the package that has it.
 type source struct {
 	tool, install string
-	read          reader
+	reader        reader
 }
 
 // systemSource has no tool where there is no display.
 func systemSource(system string, getenv func(string) string) source {
 	switch {
 	case system == "darwin":
-		return source{"osascript", "macOS's osascript", readMac}
+		return source{"osascript", "macOS's osascript", scripted("osascript", "-l", "JavaScript", "-e", macScript)}
+	case getenv("WSL_DISTRO_NAME") != "": // whose Wayland offers only a BMP, if anything
+		return source{"powershell.exe", "WSL's interop with Windows", readWindows}
 	case getenv("WAYLAND_DISPLAY") != "":
 		return source{"wl-paste", "wl-clipboard", typed([]string{"wl-paste", "--list-types"}, []string{"wl-paste", "--no-newline", "--type"})}
 	case getenv("DISPLAY") != "":
@@ -49,41 +54,51 @@ func (s source) check() error {
 	return nil
 }
 
-func (s source) image(ctx context.Context) ([]byte, error) {
-	if s.tool == "" {
-		return nil, ErrNoImage
-	} else if err := s.check(); err != nil {
-		return nil, err
+func (s source) read(ctx context.Context) (content, error) {
+	if err := s.check(); err != nil {
+		return content{}, err
 	}
-	return s.read(ctx)
+	return s.reader(ctx)
 }
 
-// typed lists the clipboard's types first, and reads only one that is an image.
+const fileList = "text/uri-list"
+
+// typed lists the clipboard's types first, and reads only one that is an image or a list of files.
 func typed(list, read []string) reader {
-	return func(ctx context.Context) ([]byte, error) {
+	return func(ctx context.Context) (content, error) {
 		listed, err := output(ctx, wire.MaxImage, list...)
 		if _, isEmpty := errors.AsType[*exec.ExitError](err); isEmpty {
-			return nil, ErrNoImage
+			return content{}, ErrNoImage
 		} else if err != nil {
-			return nil, err
+			return content{}, err
 		}
-		for _, mime := range imageTypes {
-			if slices.Contains(strings.Fields(string(listed)), mime) {
-				return output(ctx, wire.MaxImage, append(slices.Clone(read), mime)...)
+		for _, mime := range slices.Concat([]string{fileList}, passed, converted) {
+			if !slices.Contains(strings.Fields(string(listed)), mime) {
+				continue
+			}
+			data, err := output(ctx, wire.MaxImage, append(slices.Clone(read), mime)...)
+			if mime != fileList {
+				return content{data: data}, err
+			}
+			// A browser lists the image's web address here.
+			for line := range strings.Lines(string(data)) {
+				if strings.HasPrefix(line, "file:") {
+					return content{file: localPath(strings.TrimRight(line, "\r\n\x00"))}, nil
+				}
 			}
 		}
-		return nil, ErrNoImage
+		return content{}, ErrNoImage
 	}
 }
 
-// macScript prints the image in base64, or nothing. A file copied in the Finder
-// also offers its icon, which nobody means to paste.
+// These scripts print "file:" and a path, or an image in base64, or nothing.
 const macScript = `
 ObjC.import('AppKit');
 function run() {
 	const board = $.NSPasteboard.generalPasteboard;
-	if (!board.dataForType('public.file-url').isNil()) return '';
-	for (const type of ['public.png', 'public.jpeg', 'com.compuserve.gif']) {
+	const file = board.stringForType('public.file-url');
+	if (!file.isNil()) return 'file:' + $.NSURL.URLWithString(file).path.js;
+	for (const type of ['public.png', 'public.jpeg', 'com.compuserve.gif', 'org.webmproject.webp']) {
 		const data = board.dataForType(type);
 		if (!data.isNil()) return data.base64EncodedStringWithOptions(0).js;
 	}
@@ -93,14 +108,32 @@ function run() {
 	return png.base64EncodedStringWithOptions(0).js;
 }`
 
-func readMac(ctx context.Context) ([]byte, error) {
-	limit := int64(base64.StdEncoding.EncodedLen(wire.MaxImage) + 1)
-	encoded, err := output(ctx, limit, "osascript", "-l", "JavaScript", "-e", macScript)
-	if err != nil {
-		return nil, err
+const windowsScript = `Add-Type -AssemblyName System.Windows.Forms; [Console]::OutputEncoding = New-Object Text.UTF8Encoding; ` +
+	`$files = [Windows.Forms.Clipboard]::GetFileDropList(); $image = [Windows.Forms.Clipboard]::GetImage(); ` +
+	`if ($files.Count) { [Console]::Write('file:' + $files[0]) } elseif ($image) { $png = New-Object IO.MemoryStream; ` +
+	`$image.Save($png, [Drawing.Imaging.ImageFormat]::Png); [Console]::Write([Convert]::ToBase64String($png.ToArray())) }`
+
+func scripted(argv ...string) reader {
+	return func(ctx context.Context) (found content, err error) {
+		printed, err := output(ctx, int64(base64.StdEncoding.EncodedLen(wire.MaxImage)+1), argv...)
+		if err != nil {
+			return found, err
+		}
+		if printed = bytes.TrimSpace(printed); len(printed) == 0 {
+			return found, ErrNoImage
+		} else if file, isFile := bytes.CutPrefix(printed, []byte("file:")); isFile {
+			return content{file: string(file)}, nil
+		}
+		found.data, err = base64.StdEncoding.AppendDecode(nil, printed)
+		return found, err
 	}
-	if encoded = bytes.TrimSpace(encoded); len(encoded) == 0 {
-		return nil, ErrNoImage
+}
+
+func readWindows(ctx context.Context) (content, error) {
+	found, err := scripted("powershell.exe", "-NoProfile", "-STA", "-Command", windowsScript)(ctx)
+	if found.file == "" {
+		return found, err
 	}
-	return base64.StdEncoding.AppendDecode(nil, encoded)
+	path, err := output(ctx, wire.MaxImage, "wslpath", "-u", found.file)
+	return content{file: strings.TrimSuffix(string(path), "\n")}, err
 }

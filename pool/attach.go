@@ -114,7 +114,7 @@ func (s *Session) listen(conn *wire.Conn, w *window) error {
 			return err
 		}
 		// This reads the process table, which is too slow to do under the lock.
-		keyIsTaken := f.Type == wire.TypePaste && !s.spec.TakesImages(s.front())
+		keyIsTaken := f.Type == wire.TypePaste && !s.spec.Images.Wanted(s.front())
 		s.mu.Lock()
 		if slices.Contains(s.windows, w) && !s.exited {
 			err = s.handleLocked(w, f, keyIsTaken)
@@ -140,6 +140,12 @@ func (s *Session) handleLocked(w *window, f wire.Frame, keyIsTaken bool) error {
 			return err
 		}
 		return s.pasteLocked(w, paste, keyIsTaken)
+	case wire.TypeRefuse:
+		var refusal wire.Grant
+		if err := f.Decode(&refusal); err != nil {
+			return err
+		}
+		s.refusedLocked(w, refusal)
 	case wire.TypeCredit:
 		var credit wire.Credit
 		if err := f.Decode(&credit); err != nil {

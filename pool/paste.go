@@ -3,19 +3,36 @@ package pool
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"os"
+	"io"
 	"slices"
 	"time"
 
 	"miao/internal/wire"
 )
 
-// maxHeldPastes bounds the pastes that wait behind one upload.
-const maxHeldPastes = 32
+const (
+	// maxHeldPastes bounds the pastes that wait behind one upload.
+	maxHeldPastes = 32
+	// progressEvery paces the reports on an upload.
+	progressEvery = 100 * time.Millisecond
+)
 
-var imageExtensions = map[string]string{
-	"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp",
+// Images is what the pool needs to know to give a program an image.
+type Images interface {
+	// Wanted says whether the paste key should paste one, given the names of the processes that read the keyboard.
+	Wanted(front []string) bool
+	// Store saves what write writes, whole or not at all. It refuses a type that it does not know.
+	Store(file wire.File, write func(io.Writer) error) (wire.Stored, error)
+	// Route says how the program takes a file. It must be quick, and must not call the session.
+	Route(wire.Stored) Route
+}
+
+// Route is the input that hands a program a file.
+type Route struct {
+	// Paste is pasted, and then Keys are typed.
+	Paste, Keys string
+	// Asks says that the keys make the program ask for the clipboard's image.
+	Asks bool
 }
 
 // fetch is an image on its way, and the input that must not overtake it.
@@ -39,8 +56,8 @@ func (f *fetch) hold(input heldInput) {
 }
 
 func (s *Session) pasteLocked(w *window, paste wire.Paste, keyIsTaken bool) error {
-	if _, known := imageExtensions[paste.MIME]; keyIsTaken || !known || w.readOnly {
-		w.outbox.send(wire.TypeDecline, wire.Grant{Grant: paste.Grant})
+	if keyIsTaken || paste.MIME == "" || w.readOnly {
+		w.outbox.send(wire.TypeDecline, wire.Grant{Grant: paste.Grant, Wanted: !keyIsTaken && !w.readOnly})
 		return s.inputLocked(w, wire.InputTyped, paste.Key)
 	}
 	s.chooseLocked(w)
@@ -63,24 +80,32 @@ func (s *Session) fetchLocked(w *window, paste wire.Paste) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if !f.started {
-			s.endFetchLocked(w, f, "", errors.New("it did not arrive in time"))
+			s.endFetchLocked(w, f, wire.Stored{}, errors.New("it did not arrive in time"))
 		}
 	})
 	w.fetch = f
 	w.outbox.send(wire.TypeFetch, wire.Grant{Grant: paste.Grant})
 }
 
-func (s *Session) endFetchLocked(w *window, f *fetch, path string, err error) {
+func (s *Session) endFetchLocked(w *window, f *fetch, image wire.Stored, err error) {
 	if w.fetch != f {
 		return // the window left, and its input with it
 	}
-	w.fetch = nil
 	f.expiry.Stop()
 	if err != nil {
 		w.outbox.send(wire.TypeNotice, wire.Notice{Message: "the image was not pasted: " + err.Error()})
-	} else {
-		s.keyboard.press(s.asPasteLocked(path), nil)
+		s.releaseLocked(w, f)
+		return
 	}
+	s.handOverLocked(image, func() { s.releaseLocked(w, f) })
+}
+
+// releaseLocked types what came after the image.
+func (s *Session) releaseLocked(w *window, f *fetch) {
+	if w.fetch != f {
+		return
+	}
+	w.fetch = nil
 	for _, input := range f.held {
 		switch {
 		case input.paste != nil:
@@ -100,18 +125,73 @@ func (s *Session) ReceiveImage(conn *wire.Conn, open wire.Open) error {
 	if err := open.DecodeParams(&grant); err != nil {
 		return err
 	}
-	w, f := s.claimFetch(grant.Grant)
-	if f == nil {
+	mime, done := grant.MIME, s.claimWant(grant.Grant)
+	if w, f := s.claimFetch(grant.Grant); f != nil {
+		mime, done = f.paste.MIME, func(image wire.Stored, err error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.endFetchLocked(w, f, image, err)
+		}
+	}
+	if done == nil {
 		return wire.Errorf(wire.CodeNotFound, "no paste is waiting for this image")
 	}
-	path, err := s.storeImage(conn, imageExtensions[f.paste.MIME])
-	s.mu.Lock()
-	s.endFetchLocked(w, f, path, err)
-	s.mu.Unlock()
-	if err != nil {
+	image, err := s.receive(conn, wire.File{MIME: mime})
+	if done(image, err); err != nil {
 		return err
 	}
 	return conn.WriteValue(wire.None{})
+}
+
+// ReceiveFile serves a paste stream: it stores a file, and hands it to the program unless mayType refuses.
+func (s *Session) ReceiveFile(conn *wire.Conn, open wire.Open, mayType func() error) error {
+	var file wire.File
+	if err := errors.Join(open.DecodeParams(&file), mayType()); err != nil {
+		return err
+	}
+	stored, err := s.receive(conn, file)
+	if err == nil {
+		err = mayType()
+	}
+	if err != nil {
+		return err
+	}
+	taken := make(chan struct{})
+	s.mu.Lock()
+	s.handOverLocked(stored, func() { close(taken) })
+	s.mu.Unlock()
+	<-taken
+	return conn.WriteValue(stored)
+}
+
+func (s *Session) receive(conn *wire.Conn, file wire.File) (wire.Stored, error) {
+	return s.spec.Images.Store(file, func(to io.Writer) error {
+		return conn.ReadBlob(io.MultiWriter(to, &reporter{conn: conn, told: time.Now()}), wire.MaxImage)
+	})
+}
+
+// reporter tells the sender how much has arrived, which the buffers on the way hide from it.
+type reporter struct {
+	conn *wire.Conn
+	done int64
+	told time.Time
+}
+
+func (r *reporter) Write(p []byte) (int, error) {
+	if r.done += int64(len(p)); time.Since(r.told) > progressEvery {
+		r.told = time.Now()
+		_ = r.conn.WriteJSON(wire.TypeProgress, wire.Progress{Step: "sending", Done: r.done})
+	}
+	return len(p), nil
+}
+
+func (s *Session) refusedLocked(w *window, refusal wire.Grant) {
+	if f := w.fetch; f != nil && f.paste.Grant == refusal.Grant {
+		s.endFetchLocked(w, f, wire.Stored{}, errors.New(refusal.Message))
+	} else if answered := s.wants[refusal.Grant]; answered != nil {
+		delete(s.wants, refusal.Grant)
+		answered <- answer{err: wire.Errorf(wire.CodeDenied, "%s", refusal.Message)}
+	}
 }
 
 func (s *Session) claimFetch(grant string) (*window, *fetch) {
@@ -126,19 +206,4 @@ func (s *Session) claimFetch(grant string) (*window, *fetch) {
 	w := s.windows[i]
 	w.fetch.started = true
 	return w, w.fetch
-}
-
-func (s *Session) storeImage(conn *wire.Conn, extension string) (string, error) {
-	if err := os.MkdirAll(s.spec.ImageDir, 0o700); err != nil {
-		return "", fmt.Errorf("save it on the host: %w", err)
-	}
-	file, err := os.CreateTemp(s.spec.ImageDir, "paste-*"+extension)
-	if err != nil {
-		return "", fmt.Errorf("save it on the host: %w", err)
-	}
-	if err := errors.Join(conn.ReadBlob(file, wire.MaxImage), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return "", fmt.Errorf("save it on the host: %w", err)
-	}
-	return file.Name(), nil
 }

@@ -29,11 +29,7 @@ type Spec struct {
 	Terminal   wire.Terminal
 	// AwaitWindow leaves the pty unread until a window attaches, for a short while.
 	AwaitWindow bool
-	// ImageDir is where pasted images are kept.
-	ImageDir string
-	// TakesImages says whether the paste key should paste an image, given the
-	// names of the processes that read the keyboard.
-	TakesImages func(front []string) bool
+	Images      Images
 }
 
 // Events hears what happens in a session, in order. Its methods run under the
@@ -71,6 +67,8 @@ type Session struct {
 	chosen   string // the client that the user last made the leader
 	election *time.Timer
 	exited   bool
+	offer    *offer
+	wants    map[string]chan answer
 	changed  chan struct{} // closed by the next change to the screen, if anyone asked
 }
 
@@ -91,6 +89,7 @@ func Start(spec Spec, events Events) (*Session, error) {
 	s := &Session{
 		spec: spec, events: events, pty: pty, pid: pid, keyboard: newKeyboard(),
 		reaped: make(chan struct{}), finished: make(chan struct{}), mayRead: make(chan struct{}, 1),
+		wants: map[string]chan answer{},
 		model: vt.New(size.Cols, size.Rows, spec.Scrollback),
 	}
 	s.model.OnReport(events.Reported)

@@ -7,4 +7,7 @@ import (
 	"miao/cmd/internal/servermain"
 )
 
-func main() { os.Exit(servermain.Main(os.Args[1:])) }
+func main() {
+	servermain.StandIn()
+	os.Exit(servermain.Main(os.Args[1:]))
+}

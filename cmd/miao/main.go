@@ -13,6 +13,7 @@ import (
 	"miao/cmd/internal/servermain"
 	"miao/dashboard/cli"
 	"miao/dashboard/tui"
+	"miao/dashboard/watch"
 	"miao/deploy"
 	"miao/internal/paths"
 	"miao/internal/wire"
@@ -21,6 +22,7 @@ import (
 
 func main() {
 	runtime.GOMAXPROCS(1) // handing a key to another thread takes longer than handling it
+	servermain.StandIn()
 	switch first := append(os.Args[1:], "")[0]; {
 	case deploy.IsServer(os.Args[0]), first == "hook", first == "state":
 		os.Exit(servermain.Main(os.Args[1:]))
@@ -39,7 +41,7 @@ func runHub(ctx context.Context) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	dirs, err := paths.Find()
 	if err == nil {
-		err = hub.Run(ctx, dirs, new(deploy.Deployer), func() {
+		err = hub.Run(ctx, dirs, new(deploy.Deployer), new(watch.Watcher), func() {
 			if log, err := os.OpenFile(dirs.HubLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 				_ = debug.SetCrashOutput(log, debug.CrashOptions{})
 				log.Close()

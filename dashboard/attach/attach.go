@@ -11,11 +11,11 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/term"
 
-	"miao/clipshim"
 	"miao/internal/keys"
 	"miao/internal/proc"
 	"miao/internal/quick"
@@ -31,9 +31,11 @@ type Options struct {
 	DetachKey       keys.Key
 	// JustStarted says that the program is about to ask what terminal it is on.
 	JustStarted bool
-	// Image returns what the paste key should paste, or clipshim.ErrNoImage to
-	// leave it an ordinary key. It may be nil.
-	Image func(context.Context) (clipshim.Image, error)
+	// Consent returns what the user lets the host have of the clipboard, or "" to leave
+	// the paste key alone. It may be nil.
+	Consent func(context.Context) wire.Clipboard
+	// Attend tells the window what it cannot know by itself, until ctx ends. It may be nil.
+	Attend func(context.Context, *Presence)
 	// Answer hands ask the questions of the host's logins, until ctx ends. It may be nil.
 	Answer func(ctx context.Context, ask func(context.Context, wire.Prompt) wire.Answer)
 }
@@ -58,9 +60,14 @@ func (r Result) IsCleanEnd() bool { return r.watched && r.Exit.Code == 0 }
 
 type window struct {
 	Options
-	client string
-	screen *screen
-	prober *prober
+	client   string
+	screen   *screen
+	prober   *prober
+	presence *Presence
+	// hinted is set once the user has been told how to turn pasting on.
+	hinted, lostImage atomic.Bool
+	// cancelUpload is set while an upload shows its progress.
+	cancelUpload atomic.Pointer[func()]
 	// resync asks the current attachment to catch up.
 	resync chan struct{}
 
@@ -119,7 +126,7 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 		display = twin
 	}
 	w.screen = newScreen(display, Size(out), func() { nudge(w.resync) })
-	w.prober = newProber(w.screen)
+	w.prober, w.presence = newProber(w.screen), newPresence(w.screen)
 	w.prober.ask(&input.scanner)
 
 	// The link outlives ctx for a moment, to deliver the last keys.
@@ -130,13 +137,16 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		var answering sync.WaitGroup
+		var helpers sync.WaitGroup
 		if w.Answer != nil {
-			answering.Go(func() { w.Answer(linkCtx, w.ask) })
+			helpers.Go(func() { w.Answer(linkCtx, w.ask) })
+		}
+		if w.Attend != nil {
+			helpers.Go(func() { w.Attend(linkCtx, w.presence) })
 		}
 		result, linkErr = w.stayAttached(linkCtx)
 		hangUp()
-		answering.Wait()
+		helpers.Wait()
 	}()
 	if why := w.listen(ctx, input, resized, ended, func() wire.Size { return Size(out) }); why != nil {
 		w.flush(ctx, input, ended, errors.Is(why, errDetached))
@@ -145,6 +155,7 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 		linkErr, result.Dropped = nil, w.dropped
 	}
 	w.awaitReplies(input)
+	w.presence.close()
 	w.screen.close(result.Exit != nil)
 	result.Terminal = w.prober.profile()
 	return result, linkErr

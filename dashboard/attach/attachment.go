@@ -10,7 +10,10 @@ import (
 	"miao/internal/wire"
 )
 
-const maxNotice = 300
+const (
+	maxNotice = 300
+	maxWants  = 4
+)
 
 // attachment is one stream to the holder.
 type attachment struct {
@@ -18,6 +21,7 @@ type attachment struct {
 	conn    *wire.Conn
 	box     *outbox
 	grants  grants
+	wants   chan string
 	workers sync.WaitGroup
 	// unanswered is set while nothing has come since the last key, which a dying link may have swallowed.
 	unanswered atomic.Bool
@@ -36,6 +40,7 @@ func (a *attachment) run(ctx context.Context) error {
 	context.AfterFunc(ctx, func() { a.conn.Close() })
 	a.workers.Go(func() { a.sendInput(ctx) })
 	a.workers.Go(func() { a.sendSyncs(ctx) })
+	a.workers.Go(func() { a.serveWants(ctx) })
 	for a.exit == nil {
 		f, err := a.conn.Read()
 		if err == nil {
@@ -63,9 +68,11 @@ func (a *attachment) receive(ctx context.Context, f wire.Frame) error {
 	case wire.TypeCredit:
 		return decoding(f, func(c wire.Credit) error { a.box.renew(c.Bytes); return nil })
 	case wire.TypeFetch:
-		return decoding(f, func(g wire.Grant) error { a.upload(ctx, g); return nil })
+		return decoding(f, func(g wire.Grant) error { a.fetched(ctx, g); return nil })
+	case wire.TypeWant:
+		return decoding(f, func(g wire.Grant) error { a.wanted(g); return nil })
 	case wire.TypeDecline:
-		return decoding(f, func(g wire.Grant) error { a.withdrawGrant(g.Grant); return nil })
+		return decoding(f, func(g wire.Grant) error { a.declined(ctx, g); return nil })
 	case wire.TypeNotice:
 		return decoding(f, func(n wire.Notice) error { a.screen.tell(plain.Clip(n.Message, maxNotice)); return nil })
 	case wire.TypeExit:
@@ -120,7 +127,7 @@ func (a *attachment) sendInput(ctx context.Context) {
 			switch {
 			case next.profile != nil:
 				_ = a.conn.WriteJSON(wire.TypeProfile, next.profile)
-			case next.isPasteKey && a.offerImage(ctx, next.data):
+			case !next.isInput() && a.offerImages(ctx, next):
 				a.box.renew(len(next.data))
 			default:
 				_ = a.conn.WriteInput(next.flags, next.data)

@@ -45,7 +45,7 @@ func (w *window) answerWith(token keys.Token) bool {
 		return false
 	}
 	// The terminal's modes have been reset, so keys come in the plain encoding.
-	if text := string(token.Bytes); token.Kind == keys.Typed && (text == "\x1b" || text[0] != '\x1b') || token.Kind == keys.Pasting && text[0] != '\x1b' {
+	if text := string(pasted(token.Bytes)); token.Kind == keys.Typed && (text == "\x1b" || text[0] != '\x1b') || token.Kind == keys.Pasting || token.Kind == keys.Pasted {
 		for _, key := range text {
 			d.press(key)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/muesli/cancelreader"
 
+	"miao/clipshim"
 	"miao/internal/keys"
 	"miao/internal/quick"
 	"miao/internal/wire"
@@ -17,6 +18,8 @@ import (
 
 const (
 	readSize = 32 << 10
+	// maxDrop is the longest paste that may be the paths of dropped files.
+	maxDrop = 8 << 10
 	// flushPatience is how long a window that was closed waits for earlier keys to be sent.
 	flushPatience = time.Second
 	// replyPatience keeps the terminal's replies from landing in the user's shell.
@@ -82,6 +85,7 @@ func (w *window) listen(ctx context.Context, in *input, resized <-chan os.Signal
 		case <-room:
 		case <-resized:
 			if w.screen.resize(size()) {
+				w.presence.change(func() {})
 				w.prober.locate(&in.scanner)
 				unlocated = time.After(replyPatience / 2)
 			}
@@ -111,7 +115,10 @@ func (w *window) scan(in *input, chunk []byte) error {
 	defer func() { w.currentOutbox().release() }()
 	for {
 		wasInPaste := in.scanner.InPaste()
-		token, ok := in.scanner.Next()
+		token, ok := in.scanner.NextPaste(maxDrop)
+		if !ok {
+			token, ok = in.scanner.Next()
+		}
 		if !ok {
 			return nil
 		}
@@ -135,6 +142,8 @@ func (w *window) route(in *input, token keys.Token, continuesPaste bool) error {
 	case token.Kind == keys.Detach:
 		return errDetached
 	case token.Kind != keys.Reply && w.answerWith(token):
+	case w.presence.takes(&token, continuesPaste):
+	case token.Kind == keys.Typed && keys.IsCtrlC(token.Bytes) && w.cancelsUpload():
 	case fresh && token.Kind == keys.Typed && token.Bytes[0] == ctrlC:
 		return errDetached
 	case token.Kind == keys.Reply:
@@ -155,7 +164,10 @@ func (w *window) route(in *input, token keys.Token, continuesPaste bool) error {
 			w.screen.dismissNotice()
 		}
 		in.pasteTo = box
-		box.add(item{flags: flags, data: token.Bytes, isPasteKey: token.Kind == keys.PasteKey && w.Image != nil})
+		box.add(item{
+			flags: flags, data: token.Bytes, isPasteKey: w.Consent != nil && token.Kind == keys.PasteKey,
+			isDrop: w.Consent != nil && token.Kind == keys.Pasted && !continuesPaste && clipshim.HasImageName(string(pasted(token.Bytes))),
+		})
 	}
 	return nil
 }

@@ -45,6 +45,21 @@ func (s *screen) withdraw() {
 	s.setNoticeLocked("", false)
 }
 
+// progress shows text at once, or takes it away if it is empty.
+func (s *screen) progress(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if text == "" && s.notice.passing {
+		return
+	}
+	if s.setNoticeLocked(text, false); text == "" && s.notice.drawn {
+		s.resync()
+	} else if !s.behind {
+		s.drawNoticeLocked()
+		s.flushLocked()
+	}
+}
+
 // tell shows text for a few seconds.
 func (s *screen) tell(text string) {
 	s.mu.Lock()

@@ -11,15 +11,15 @@ import (
 // taking it. Reading ahead is what keeps the detach key working.
 const maxQueued = 16 << 20
 
-// item is one thing to send: input, the paste key, or the terminal's profile.
+// item is one thing to send: input, the paste key, a paste that may be dropped files, or the terminal's profile.
 type item struct {
-	flags      wire.InputFlags
-	data       []byte
-	isPasteKey bool
-	profile    *wire.Terminal
+	flags              wire.InputFlags
+	data               []byte
+	isPasteKey, isDrop bool
+	profile            *wire.Terminal
 }
 
-func (i item) isInput() bool { return !i.isPasteKey && i.profile == nil }
+func (i item) isInput() bool { return !i.isPasteKey && !i.isDrop && i.profile == nil }
 
 // outbox is the input of one attachment, in order. It is never handed to the
 // next, so nothing is sent twice or late. A nil outbox takes nothing.
@@ -38,7 +38,7 @@ func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1), credit: 
 
 // add queues an item, to be sent after release.
 func (o *outbox) add(next item) {
-	if o == nil || next.isInput() && len(next.data) == 0 {
+	if o == nil || next.isInput() && len(next.data) == 0 && next.flags&wire.InputFocused == 0 {
 		return
 	}
 	o.mu.Lock()

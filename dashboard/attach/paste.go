@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -12,81 +13,153 @@ import (
 	"miao/internal/wire"
 )
 
-// grants are the images that the user's own key presses have offered to the
-// host. It can fetch each once, for a short while, and nothing else.
+// grants are what the user's own key presses have offered to the host.
+// It can fetch each image once, for a short while, and nothing else.
 type grants struct {
 	mu     sync.Mutex
-	images map[string]granted
+	offers map[string]granted
 }
 
 type granted struct {
-	image []byte
-	at    time.Time
+	image clipshim.Image
+	// excuse, where there is no image, says why, should the program turn out to want one.
+	excuse func(context.Context) string
+	at     time.Time
 }
 
-func (g *grants) give(image []byte) string {
+func (g *grants) give(offer granted) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.images == nil {
-		g.images = map[string]granted{}
+	if g.offers == nil {
+		g.offers = map[string]granted{}
 	}
 	id := rand.Text()
-	// The wall clock, because the other one stops while the laptop sleeps.
-	g.images[id] = granted{image, time.Now().Round(0)}
+	offer.at = time.Now().Round(0) // the wall clock, because the other one stops while the laptop sleeps
+	g.offers[id] = offer
 	return id
 }
 
-func (g *grants) take(id string) ([]byte, bool) {
+func (g *grants) take(id string) granted {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	grant, ok := g.images[id]
-	delete(g.images, id)
-	return grant.image, ok && time.Since(grant.at) <= wire.GrantLife
+	defer delete(g.offers, id)
+	return g.offers[id]
 }
 
-// offerImage reports whether it sent a paste in place of the key.
-func (a *attachment) offerImage(ctx context.Context, key []byte) bool {
-	image, err := a.Image(ctx)
-	if err != nil {
-		if !errors.Is(err, clipshim.ErrNoImage) && ctx.Err() == nil {
-			a.screen.tell("no image was pasted: " + err.Error())
+// offerImages reports whether it sent pastes in place of the paste key, or of dropped paths.
+func (a *attachment) offerImages(ctx context.Context, input item) bool {
+	readers := []func(context.Context) (clipshim.Image, error){clipshim.Read}
+	if !input.isPasteKey {
+		readers = nil
+		for _, path := range clipshim.Dropped(string(pasted(input.data))) {
+			readers = append(readers, func(context.Context) (clipshim.Image, error) { return clipshim.Open(path) })
 		}
+	}
+	if readers == nil {
 		return false
 	}
-	grant := a.grants.give(image.Data)
-	a.box.holdFor(+1) // until the image has arrived, the holder keeps later keys back
-	time.AfterFunc(wire.GrantLife, func() { a.withdrawGrant(grant) })
-	_ = a.conn.WritePaste(wire.Paste{Grant: grant, MIME: image.MIME, Size: int64(len(image.Data)), Key: key})
+	switch a.Consent(ctx) {
+	case wire.ClipboardOn, wire.ClipboardAlways:
+	case wire.ClipboardOff:
+		a.offer(granted{excuse: func(ctx context.Context) string { return a.hint(ctx, readers[0]) }}, input.data)
+		return true
+	default:
+		return false
+	}
+	for _, read := range readers {
+		image, err := read(ctx)
+		offer := granted{image: image}
+		if err != nil {
+			offer = granted{excuse: func(context.Context) string { return "no image was pasted: " + err.Error() }}
+		}
+		a.offer(offer, input.data)
+		input.data = nil
+	}
 	return true
 }
 
-func (a *attachment) withdrawGrant(grant string) {
-	if image, _ := a.grants.take(grant); image != nil {
+// pasted returns the text of a bracketed paste.
+func pasted(whole []byte) []byte {
+	return bytes.TrimSuffix(bytes.TrimPrefix(whole, []byte("\x1b[200~")), []byte("\x1b[201~"))
+}
+
+// hint says how to turn pasting on, the first time that there is an image to paste.
+func (a *attachment) hint(ctx context.Context, read func(context.Context) (clipshim.Image, error)) string {
+	if a.hinted.Load() {
+		return ""
+	} else if _, err := read(ctx); err != nil || a.hinted.Swap(true) {
+		return ""
+	}
+	return fmt.Sprintf("pasting images into %s is off; turn it on with `miao host set %[1]s --clipboard on`", a.hostName())
+}
+
+func (a *attachment) offer(offer granted, key []byte) {
+	grant := a.grants.give(offer)
+	if offer.image.Data != nil {
+		a.box.holdFor(+1) // until the image has arrived, the holder keeps later keys back
+	}
+	time.AfterFunc(wire.GrantLife, func() { a.withdrawGrant(grant) })
+	_ = a.conn.WritePaste(wire.Paste{Grant: grant, MIME: offer.image.MIME, Size: int64(len(offer.image.Data)), Key: key})
+}
+
+func (a *attachment) withdrawGrant(grant string) granted {
+	offer := a.grants.take(grant)
+	if offer.image.Data != nil {
 		a.box.holdFor(-1)
+	}
+	return offer
+}
+
+func (a *attachment) declined(ctx context.Context, decline wire.Grant) {
+	if offer := a.withdrawGrant(decline.Grant); decline.Wanted && offer.excuse != nil {
+		a.workers.Go(func() {
+			if excuse := offer.excuse(ctx); excuse != "" && ctx.Err() == nil {
+				a.screen.tell(excuse)
+			}
+		})
 	}
 }
 
-// upload sends an image on a stream of its own, so that output goes on meanwhile.
-// The holder reports any failure that it sees; one that it cannot see ends the attachment too.
-func (a *attachment) upload(ctx context.Context, grant wire.Grant) {
-	image, inTime := a.grants.take(grant.Grant)
-	if image == nil {
-		return
+func (a *attachment) fetched(ctx context.Context, fetch wire.Grant) {
+	if offer := a.grants.take(fetch.Grant); offer.image.Data != nil {
+		a.workers.Go(func() {
+			defer a.box.holdFor(-1)
+			if time.Since(offer.at) <= wire.GrantLife {
+				a.upload(ctx, fetch.Grant, offer.image)
+			}
+		})
 	}
-	a.workers.Go(func() {
-		defer a.box.holdFor(-1)
-		if !inTime {
+}
+
+// wanted answers a program that asks for the clipboard's image with no key.
+func (a *attachment) wanted(want wire.Grant) {
+	select {
+	case a.wants <- want.Grant:
+	default:
+		a.refuse(want.Grant, "too many programs are asking for the clipboard")
+	}
+}
+
+func (a *attachment) serveWants(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
 			return
+		case grant := <-a.wants:
+			if a.Consent == nil || a.ReadOnly || a.Consent(ctx) != wire.ClipboardAlways {
+				a.refuse(grant, fmt.Sprintf("only Ctrl-V pastes an image here; to let programs ask for it, run `miao host set %s --clipboard always`", a.hostName()))
+			} else if image, err := clipshim.Read(ctx); err == nil {
+				a.upload(ctx, grant, image)
+			} else {
+				// The cause may name a file on the laptop, so only the user hears it.
+				if a.refuse(grant, "your clipboard holds no image that can be pasted"); !errors.Is(err, clipshim.ErrNoImage) {
+					a.screen.tell("a program asked for the clipboard's image: " + err.Error())
+				}
+			}
 		}
-		conn, err := a.Dial(ctx)
-		if err != nil {
-			return
-		}
-		defer conn.Close()
-		defer context.AfterFunc(ctx, func() { conn.Close() })()
-		open := wire.Open{Kind: wire.KindImage, Host: a.Session.Host, Session: a.Session.ID, Params: wire.JSON(grant)}
-		if conn.WriteJSON(wire.TypeOpen, open) == nil && conn.WriteBlob(bytes.NewReader(image)) == nil {
-			conn.Drain()
-		}
-	})
+	}
+}
+
+func (a *attachment) refuse(grant, why string) {
+	_ = a.conn.WriteJSON(wire.TypeRefuse, wire.Grant{Grant: grant, Message: why})
 }

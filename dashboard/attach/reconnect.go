@@ -107,7 +107,7 @@ func (w *window) open(ctx context.Context, generation uint64) (*attachment, erro
 		conn.Close()
 		return nil, err
 	}
-	return &attachment{window: w, conn: conn, box: w.goOnline(time.Since(began))}, nil
+	return &attachment{window: w, conn: conn, wants: make(chan string, maxWants), box: w.goOnline(time.Since(began))}, nil
 }
 
 // goOnline keeps what was typed ahead of the first attachment, unless it is stale.
@@ -122,7 +122,9 @@ func (w *window) goOnline(waited time.Duration) *outbox {
 	box, dropped := w.outbox, w.dropped
 	w.fresh, w.dropped = false, false
 	w.mu.Unlock()
-	if w.screen.withdraw(); dropped {
+	if w.screen.withdraw(); w.lostImage.Swap(false) {
+		w.screen.tell("reconnected; the link went down during a paste, so the image and what you typed after it were dropped")
+	} else if dropped {
 		w.screen.tell("reconnected; what you typed while the link was down was dropped")
 	}
 	return box

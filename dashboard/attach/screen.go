@@ -1,6 +1,7 @@
 package attach
 
 import (
+	"bytes"
 	"io"
 	"strings"
 	"sync"
@@ -38,6 +39,7 @@ type screen struct {
 	cursorRow int
 	closed    bool
 	notice    notice
+	cover     cover
 }
 
 func newScreen(out io.Writer, size wire.Size, resync func()) *screen {
@@ -46,6 +48,9 @@ func newScreen(out io.Writer, size wire.Size, resync func()) *screen {
 
 // flushLocked ignores errors: a terminal that is gone also ends the input.
 func (s *screen) flushLocked() {
+	if s.cover.holdsFocus && bytes.Contains(s.buf, []byte(focusOff)) {
+		s.buf = bytes.ReplaceAll(s.buf, []byte(focusOff), nil)
+	}
 	if len(s.buf) > 0 && !s.closed {
 		_, _ = s.out.Write(s.buf)
 	}
@@ -89,12 +94,16 @@ func (s *screen) restore(header wire.Restore, drawing []byte) {
 	if header.N != s.syncs || s.resizing {
 		return
 	}
+	if s.cover.card != nil {
+		s.redrawCardLocked()
+		return
+	}
 	s.buf = append(s.buf, beginFrame...)
 	s.beginLocked()
 	s.buf = s.filter.Append(s.filter.Reset(s.buf), drawing)
 	s.buf = append(s.buf, endFrame...)
 	s.top, s.behind, s.notice.drawn = header.Top, header.Top == nil, false
-	s.drawnSize, s.cursorRow = s.size, 0
+	s.drawnSize, s.cursorRow, s.cover.spoiled = s.size, 0, false
 	s.drawNoticeLocked()
 	s.flushLocked()
 }
@@ -127,6 +136,7 @@ func (s *screen) isCurrent() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.setNoticeLocked("", false)
+	s.cover.card, s.cover.ended = nil, true
 	return !s.behind && !s.notice.drawn
 }
 
@@ -146,7 +156,7 @@ func (s *screen) settle(cursorRow int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.resizing {
-		if !s.notice.drawn {
+		if !s.notice.drawn && !s.cover.spoiled {
 			s.cursorRow = cursorRow
 		}
 		s.resync()
@@ -157,7 +167,14 @@ func (s *screen) settle(cursorRow int) {
 func (s *screen) close(programEnded bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.cover.holdsFocus {
+		s.cover.holdsFocus, s.buf = false, append(s.buf, focusOff...)
+		s.flushLocked()
+	}
 	if s.begun {
+		if s.cover.spoiled {
+			s.notice.drawn, s.notice.rows = true, s.size.Rows
+		}
 		wasCovered := s.eraseNoticeLocked()
 		s.buf = append(s.filter.Reset(s.buf), popTitle...)
 		if !programEnded && !wasCovered {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -99,6 +100,13 @@ func (a *app) root() *cobra.Command {
 				return a.print(map[string]any{"version": version.Current, "servers": a.Servers},
 					fmt.Sprintf("miao %s\nservers: %s", version.Current, strings.Join(a.Servers, ", ")))
 			}
+			var ringing sync.WaitGroup
+			defer ringing.Wait()
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			if canAsk() {
+				ringing.Go(func() { a.desk.RingAlerts(ctx) })
+			}
 			return a.Dashboard(ctx, a.desk, a.warnings)
 		}),
 	}
@@ -108,7 +116,7 @@ func (a *app) root() *cobra.Command {
 		a.launchCommand(), a.newCommand(), a.runCommand(), a.lsCommand(), a.inboxCommand(), a.statusCommand(), a.attachCommand(), a.peekCommand(),
 		a.sendCommand(), a.waitCommand(), a.renameCommand(), a.killCommand(),
 		a.hostCommand(), a.forwardCommand(), a.doctorCommand(), a.hubCommand(), a.configCommand(),
-		a.resumeCommand(), a.restartCommand(), a.forkCommand(), a.explainCommand(), a.signalCommand(), a.hooksCommand(),
+		a.resumeCommand(), a.restartCommand(), a.forkCommand(), a.explainCommand(), a.signalCommand(), a.hooksCommand(), a.pasteCommand(), a.curtainCommand(),
 	)
 	root.AddCommand(slices.Concat(a.replyCommands(), a.reviewCommands(), a.windowCommands())...)
 	return root
@@ -121,6 +129,8 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if err == nil {
 			a.desk = sessions.Desk{Client: c, In: os.Stdin, Out: os.Stdout}
 			a.desk.Config, a.warnings = config.Load()
+			_, mistakes := sessions.Curtain(a.desk.Config.Curtain)
+			a.warnings = append(a.warnings, mistakes...)
 			if canAsk() {
 				a.desk.Ask = askOnTerminal
 			}

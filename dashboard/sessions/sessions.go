@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"miao/clipshim"
 	"miao/dashboard/attach"
 	"miao/internal/config"
 	"miao/internal/wire"
@@ -59,6 +58,7 @@ func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)
 // startOn has what only this side knows of any start.
 func (d Desk) startOn(host wire.Host, attaching bool) wire.Start {
 	start := wire.Start{Env: environment(host), Scrollback: &d.Config.ScrollbackLines, Terminal: d.recallTerminal(), AwaitWindow: attaching}
+	start.Shims = !host.Can(wire.SharesClipboard)
 	if attaching {
 		start.Size = attach.Size(d.Out)
 	}
@@ -91,7 +91,8 @@ func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {
 // Attach shows a session in this terminal. options need not name it.
 func (d Desk) Attach(ctx context.Context, row wire.Row, options attach.Options) (attach.Result, error) {
 	options.Session, options.Dial, options.DetachKey = row.Ref(), d.Client.Dial, d.Config.DetachKey
-	options.Image = func(ctx context.Context) (clipshim.Image, error) { return d.image(ctx, row.Host) }
+	options.Consent = func(ctx context.Context) wire.Clipboard { return d.consent(ctx, row.Host) }
+	options.Attend = func(ctx context.Context, window *attach.Presence) { d.attend(ctx, row, window) }
 	options.Answer = func(ctx context.Context, ask client.Ask) {
 		d.Client.Answer(ctx, wire.Answering{Host: row.Host, Standing: true}, ask)
 	}
@@ -103,11 +104,11 @@ func (d Desk) Attach(ctx context.Context, row wire.Row, options attach.Options) 
 	return result, client.At(row.Host, "attach to "+row.Label(), err)
 }
 
-// image looks the setting up at each key, so that a change applies to open windows.
-func (d Desk) image(ctx context.Context, name string) (clipshim.Image, error) {
+// consent looks the setting up each time, so that a change applies to open windows.
+func (d Desk) consent(ctx context.Context, name string) wire.Clipboard {
 	host, err := d.Host(ctx, name)
-	if err != nil || host.Can(wire.SharesClipboard) || host.Clipboard != wire.ClipboardOn && host.Clipboard != wire.ClipboardAlways {
-		return clipshim.Image{}, clipshim.ErrNoImage
+	if err != nil || host.Can(wire.SharesClipboard) {
+		return ""
 	}
-	return clipshim.Read(ctx)
+	return cmp.Or(host.Clipboard, wire.ClipboardOff)
 }

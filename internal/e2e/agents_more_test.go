@@ -8,7 +8,7 @@ import "maps"
 func init() {
 	maps.Copy(realAgents, map[string]realAgent{
 		"opencode": {tool: "bash", make: shell, question: "question", interrupt: []string{"\x1b", "\x1b"}},
-		"pi":       {tool: "bash", make: shell, interrupt: escape},
+		"pi":       {tool: "bash", make: shell, interrupt: escape, pathOnly: true},
 		"omp":      {tool: "bash", make: shell, question: "ask", interrupt: escape, goesOn: true},
 		"grok":     {tool: "run_terminal_command", make: shell, question: "ask_user_question", interrupt: []string{"\x03"}},
 		"kimi":     {tool: "Bash", make: shell, question: "AskUserQuestion", interrupt: escape, goesOn: true, trust: "Trust this folder"},

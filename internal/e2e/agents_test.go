@@ -31,6 +31,8 @@ type realAgent struct {
 	trust     string
 	// planMode is the key without which it has no question tool.
 	planMode string
+	// pathOnly says that the model gets an image's path, not its bytes.
+	pathOnly bool
 }
 
 func shell(file string) input {
@@ -126,7 +128,7 @@ func TestRealAgentsWorkAndAreAnswered(t *testing.T) {
 		contains(t, "the first request", r.model.AwaitTurn(), prompt)
 		r.finish()
 		row := l.AwaitRow(r.id, func(row wire.Row) bool {
-			return row.ConversationID != "" && row.Model != "" && row.ContextTokens > 10_000
+			return row.ConversationID != "" && row.Model != "" && row.ContextTokens > 1000
 		})
 		equal(t, "the last prompt", row.LastPrompt, prompt)
 

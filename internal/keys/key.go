@@ -134,3 +134,11 @@ func number(s string) int {
 	n, _ := strconv.ParseInt(s, 10, 32)
 	return int(n)
 }
+
+// IsCtrlC reports whether a token's bytes are that key, in any encoding.
+func IsCtrlC(key []byte) bool {
+	if len(key) > 3 && key[0] == esc && key[1] == '[' {
+		return parseStroke(string(key[2:len(key)-1]), key[len(key)-1]).is(Key{code: 'c', mods: ctrl})
+	}
+	return len(key) > 0 && key[0] == 'c'&0x1f
+}

@@ -97,6 +97,16 @@ func (s *Scanner) Next() (Token, bool) {
 	return s.take(kind, size), true
 }
 
+// NextPaste returns a whole paste as one token, if that is next, has all arrived and is within the limit.
+func (s *Scanner) NextPaste(limit int) (Token, bool) {
+	if !s.inPaste && bytes.HasPrefix(s.unread, []byte(pasteStart)) {
+		if end := bytes.Index(s.unread[:min(len(s.unread), limit)], []byte(pasteEnd)); end >= 0 {
+			return s.take(Pasted, end+len(pasteEnd)), true
+		}
+	}
+	return Token{}, false
+}
+
 func (s *Scanner) take(kind Kind, size int) Token {
 	token := Token{kind, s.unread[:size]}
 	s.unread = s.unread[size:]

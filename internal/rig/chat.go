@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
@@ -27,13 +28,13 @@ func (m *Model) serveChat(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}
-	decode(r, &request)
+	body := decode(r, &request)
 	for _, message := range request.Messages {
 		for _, part := range message.Content {
 			m.keepImage(fromDataURL(part.Image.URL))
 		}
 	}
-	m.answer(w, r, len(request.Tools) < 2, ModelTitle, func(next reply) []object {
+	m.answer(w, r, len(request.Tools) < 2 || bytes.Contains(body, []byte("Do NOT call any tools")), ModelTitle, func(next reply) []object {
 		delta, finish := object{"role": "assistant", "content": next.text}, "stop"
 		if next.tool != "" {
 			call := object{"index": 0, "id": "call_" + wire.NewID(), "type": "function", "function": object{"name": next.tool, "arguments": next.input}}

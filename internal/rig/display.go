@@ -9,7 +9,9 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -26,6 +28,29 @@ func (l *Laptop) StartDisplay() {
 	number, err := bufio.NewReader(numbers).ReadString('\n')
 	Must(l.t, err)
 	l.Env = l.Env.With("DISPLAY", ":"+strings.TrimSpace(number))
+}
+
+// StartWayland gives the laptop a compositor with no screen, and returns a way to fill its clipboard.
+func (l *Laptop) StartWayland() (fill func(mime string, data []byte)) {
+	l.t.Helper()
+	runtime := filepath.Join(l.Dir, "runtime")
+	Must(l.t, os.Mkdir(runtime, 0o700))
+	l.Env = l.Env.With("XDG_RUNTIME_DIR", runtime).With("WAYLAND_DISPLAY", "wayland-1")
+	WriteFile(l.t, l.Path("sway"), "xwayland disable\nswaybg_command -\n")
+	cmd := l.Command("sway", "--config", l.Path("sway"))
+	cmd.Env = append(l.Env.Without("WAYLAND_DISPLAY"), "WLR_BACKENDS=headless", "WLR_RENDERER=pixman")
+	if os.Getuid() == 0 { // sway refuses to be root
+		other := []syscall.SysProcIDMap{{ContainerID: 1000, HostID: 0, Size: 1}}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: other, GidMappings: other}
+	}
+	startServer(l.t, cmd)
+	Until(l.t, "the compositor", func() bool { _, err := os.Stat(filepath.Join(runtime, "wayland-1")); return err == nil })
+	return func(mime string, data []byte) {
+		cmd := l.Command("wl-copy", "--foreground", "--type", mime)
+		cmd.Stdin = bytes.NewReader(data)
+		startServer(l.t, cmd)
+		Until(l.t, "the clipboard to change", func() bool { return Run(l.t, l.Command("wl-paste", "-n", "-t", mime)).Stdout == string(data) })
+	}
 }
 
 // Copy puts data on the laptop's clipboard, and returns the pid of its owner.

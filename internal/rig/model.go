@@ -118,10 +118,11 @@ func (m *Model) AwaitHangUp() {
 }
 
 // decode takes what fits the request's shape, since content may also be a plain string.
-func decode(r *http.Request, request any) {
+func decode(r *http.Request, request any) []byte {
 	body, _ := io.ReadAll(r.Body)
 	_ = json.Unmarshal(body, request)
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	return body
 }
 
 func (m *Model) awaitReply(r *http.Request) (next reply, ok bool) {

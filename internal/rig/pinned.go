@@ -45,7 +45,7 @@ var runtimes = map[string]string{"node": "node/bin/node", "bun": "package/bin/bu
 var recipes = map[string]recipe{
 	"opencode": {
 		program: "package/bin/opencode",
-		env:     "OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1",
+		env:     "OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 npm_config_offline=true",
 		files: map[string]string{".config/opencode/opencode.json": `{"model":"mock/mock-1","autoupdate":false,"permission":{"bash":"ask"},
 			"provider":{"mock":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"URL/v1","apiKey":"dummy"},"models":{"mock-1":{
 			"attachment":true,"modalities":{"input":["text","image"],"output":["text"]},"limit":{"context":128000,"output":4096}}}}}}`},

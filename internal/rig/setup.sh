@@ -13,7 +13,7 @@ fi
 
 missing=
 for need in ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm \
-	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin direnv:direnv qemu-aarch64:qemu-user; do
+	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin direnv:direnv sway:sway wl-paste:wl-clipboard qemu-aarch64:qemu-user; do
 	command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
 if [ -n "$missing" ]; then

@@ -45,6 +45,12 @@ func (f *Filter) Append(dst, p []byte) []byte {
 // AltScreen reports whether the terminal has been left on the alternate screen.
 func (f *Filter) AltScreen() bool { return f.altMode != 0 }
 
+// ReportsFocus reports whether focus reports have been turned on.
+func (f *Filter) ReportsFocus() bool {
+	bit, _ := findMode(true, 1004)
+	return f.modes.has(bit)
+}
+
 func (f *Filter) screen() *filterScreen {
 	if f.AltScreen() {
 		return &f.alt

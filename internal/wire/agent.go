@@ -24,6 +24,8 @@ type Settings struct {
 	LeaseSecs int    `json:"lease_secs,omitempty"`
 	// Checkpoints says to snapshot a repository when an agent starts working in it.
 	Checkpoints bool `json:"checkpoints,omitempty"`
+	// Host is what the laptop calls this host.
+	Host string `json:"host,omitempty"`
 	// NotifyCommand is run for each wait of a status in NotifyOn.
 	NotifyCommand []string `json:"notify_command,omitempty"`
 	NotifyOn      []Status `json:"notify_on,omitempty"`

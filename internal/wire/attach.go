@@ -108,18 +108,43 @@ type Notice struct {
 	Message string `json:"message"`
 }
 
-// Paste says that the user pressed the paste key with an image on the clipboard.
+// Paste says that the user pressed the paste key. It has no MIME if the window has no image to give.
 type Paste struct {
 	Grant string `json:"grant"`
 	MIME  string `json:"mime"`
 	Size  int64  `json:"size"`
-	// Key is the key as the terminal sent it, to be typed if the image is not wanted.
+	// Key is the key as the terminal sent it, or a dropped path, to be typed if the image is not wanted.
 	Key []byte `json:"key"`
 }
 
-// Grant is the payload of TypeFetch and TypeDecline, and the parameters of KindImage.
+// Grant is the payload of TypeFetch, TypeDecline, TypeWant and TypeRefuse, and the parameters of KindImage.
 type Grant struct {
 	Grant string `json:"grant"`
+	// Wanted, in a decline, says that the program would have taken an image.
+	Wanted bool `json:"wanted,omitempty"`
+	// Message, in a refusal, says why.
+	Message string `json:"message,omitempty"`
+	// MIME is the type of an image that a TypeWant asked for.
+	MIME string `json:"mime,omitempty"`
+}
+
+// File is the parameters of KindPaste, whose blob is the file and whose result is a Stored.
+type File struct {
+	Name string `json:"name"`
+	// MIME is set for an image.
+	MIME string `json:"mime,omitempty"`
+}
+
+// ClipboardRead is the parameters of KindClipboard, whose result is a Stored.
+type ClipboardRead struct {
+	// Peek leaves the image for the read that follows.
+	Peek bool `json:"peek,omitempty"`
+}
+
+// Stored is a pasted file on the host.
+type Stored struct {
+	Path string `json:"path"`
+	MIME string `json:"mime,omitempty"`
 }
 
 // InputFlags describe the bytes of an input frame.

@@ -30,3 +30,36 @@ type Dirs struct {
 	// Exists says that Typed is a directory.
 	Exists bool `json:"exists,omitempty"`
 }
+
+// Focus is the payload of TypeFocus, on a presence stream. That stream's parameters are the
+// Ref of the session that a window shows, or an empty one for a dashboard.
+type Focus struct {
+	Focused bool `json:"focused"`
+}
+
+// News is the payload of TypeNews, which the hub sends on a presence stream.
+type News struct {
+	// Row is the window's own, while the curtain is enabled.
+	Row *Row `json:"row,omitempty"`
+	// Alert is a wait to tell of in the terminal, where no desktop does.
+	Alert *Row `json:"alert,omitempty"`
+	// Reload says that the config has changed.
+	Reload  bool          `json:"reload,omitempty"`
+	Curtain CurtainAction `json:"curtain,omitempty"`
+}
+
+// CurtainAction is what `miao curtain` does.
+type CurtainAction string
+
+// The actions.
+const (
+	CurtainPause  CurtainAction = "pause"
+	CurtainResume CurtainAction = "resume"
+	CurtainPet    CurtainAction = "pet"
+)
+
+// Curtain is the parameters of KindCurtain. An empty Session means all.
+type Curtain struct {
+	Action  CurtainAction `json:"action"`
+	Session Ref           `json:"session,omitzero"`
+}

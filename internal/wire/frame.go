@@ -39,6 +39,8 @@ const (
 	TypeIncoming Type = 0x18
 	TypePrompt   Type = 0x19
 	TypeAnswer   Type = 0x1a
+	TypeFocus    Type = 0x1b
+	TypeNews     Type = 0x1c
 )
 
 // Frames of the attach stream.
@@ -52,6 +54,8 @@ const (
 	TypeNotice  Type = 0x26
 	TypeProfile Type = 0x27
 	TypeDecline Type = 0x28
+	TypeWant    Type = 0x29
+	TypeRefuse  Type = 0x2a
 
 	TypeInput Type = 0x40
 	TypePaste Type = 0x41

@@ -43,8 +43,12 @@ const (
 	KindSignal        Kind = "signal"
 	KindExplain       Kind = "explain"
 
-	KindMark Kind = "mark"
-	KindDirs Kind = "dirs"
+	KindPaste     Kind = "paste"
+	KindClipboard Kind = "clipboard"
+	KindPresence  Kind = "presence"
+	KindCurtain   Kind = "curtain"
+	KindMark      Kind = "mark"
+	KindDirs      Kind = "dirs"
 
 	KindHostAdd    Kind = "host.add"
 	KindHostSet    Kind = "host.set"
@@ -117,6 +121,8 @@ type Start struct {
 	Terminal   Terminal `json:"terminal,omitzero"`
 	// AwaitWindow holds the first output back, briefly, for a window that is about to attach.
 	AwaitWindow bool `json:"await_window,omitempty"`
+	// Shims puts stand-ins for the clipboard tools first on the PATH, on a host that cannot read the user's clipboard.
+	Shims bool `json:"shims,omitempty"`
 	// Worktree starts it in a new git worktree of the repository at Dir.
 	Worktree bool `json:"worktree,omitempty"`
 }

@@ -61,12 +61,18 @@ type Adapter struct {
 
 	// DrawsEarly says that its prompt takes no input until it has set a title.
 	DrawsEarly bool
+	// ResumesLate says that a prompt sent before its first hook gets none of the resumed conversation.
+	ResumesLate bool
 
 	Approve, Deny Choice
 	// Pick gives the keys that choose an option of a question, counted from 1.
 	Pick func(option int) []string
 	// SubmitDelay is the pause after text that makes an Enter read as a key, not as part of a paste.
 	SubmitDelay time.Duration
+
+	// An image's path is pasted, after ImageCommand if there is one, unless the agent AsksClipboard itself.
+	ImageCommand  string
+	AsksClipboard bool
 
 	// History matches a file for each stored conversation, below the agent's home, and Describe reads one.
 	History  string

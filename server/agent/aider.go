@@ -17,7 +17,8 @@ var aider = &Adapter{
 	ScreenModel: `(?-i)^(?:Main model|Model): (\S+)`, ScreenUsage: `(?s).*^Tokens: ([\d.]+k?) sent`,
 	Approve: Choice{aiderQuestion, []string{"y" + enter}}, Deny: Choice{aiderQuestion, []string{"n" + enter}},
 
-	Untold: []wire.Skill{wire.SkillPrompt},
+	ImageCommand: "/add",
+	Untold:       []wire.Skill{wire.SkillPrompt},
 }
 
 const aiderQuestion = `\(Y\)es/\(N\)o[^>\[]*\[(Yes|No)\]:\z`

@@ -24,7 +24,8 @@ var antigravity = &Adapter{
 	Poll: pollAntigravity, ParseTranscript: parseAntigravityTranscript,
 	Screen: wire.Rules{Decision: []string{`↑/↓ Navigate`}, Working: []string{`esc to cancel`}, Idle: []string{`\? for shortcuts`}},
 
-	History: "brain/*/" + antigravityTranscript, Describe: describeAntigravity,
+	AsksClipboard: true,
+	History:       "brain/*/" + antigravityTranscript, Describe: describeAntigravity,
 	Untold: []wire.Skill{wire.SkillModel, wire.SkillContext},
 }
 

@@ -35,11 +35,13 @@ var gemini = &Adapter{
 		Working:  []string{`\(esc to cancel, `},
 		Idle:     []string{`type your message`},
 	},
-	Title:   wire.Rules{Approval: []string{`^✋`}, Working: []string{`^[✦⏲]`}, Idle: []string{`^◇`}},
-	Approve: Choice{`(\d)\. Allow once`, []string{"$1"}}, Deny: Choice{`\d\. Allow once`, []string{escape}}, Pick: byDigit,
+	Title:       wire.Rules{Approval: []string{`^✋`}, Working: []string{`^[✦⏲]`}, Idle: []string{`^◇`}},
+	ResumesLate: true,
+	Approve:     Choice{`(\d)\. Allow once`, []string{"$1"}}, Deny: Choice{`\d\. Allow once`, []string{escape}}, Pick: byDigit,
 
-	SubmitDelay: 300 * time.Millisecond,
-	History:     ".gemini/tmp/*/chats/session-*.jsonl", Describe: describeGemini,
+	AsksClipboard: true,
+	SubmitDelay:   300 * time.Millisecond,
+	History:       ".gemini/tmp/*/chats/session-*.jsonl", Describe: describeGemini,
 }
 
 var geminiHooks = map[string]status.Kind{
@@ -71,7 +73,7 @@ func parseGeminiChat(line []byte, facts *Facts) {
 	if entry.text("kind") == "main" {
 		found.Conversation = entry.text("sessionId")
 	}
-	if entry.text("type") == "user" {
+	if entry.text("type") == "user" && !strings.HasPrefix(entry.words("content"), "<session_context>") {
 		found.FirstPrompt = entry.words("content")
 	}
 	*facts = facts.Merge(found)

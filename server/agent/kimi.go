@@ -24,14 +24,15 @@ var kimi = &Adapter{
 	Screen: wire.Rules{
 		Approval: []string{`\d\. Approve once`},
 		Decision: []string{`↵ (choose|confirm|toggle)|trust this folder|enter select`},
-		Working:  []string{`\p{Braille} \pL+…`},
+		Working:  []string{`\p{Braille} \pL+…|^[🌑-🌘]`},
 		Idle:     []string{`context: \d`},
 	},
 	Approve: Choice{`(\d)\. Approve once`, []string{"$1"}}, Deny: Choice{`(\d)\. Reject$`, []string{"$1"}},
 	Pick: func(option int) []string { return []string{strconv.Itoa(option), enter} },
 
-	SubmitDelay: 300 * time.Millisecond,
-	History:     "sessions/*/*/state.json", Describe: describeKimi,
+	AsksClipboard: true,
+	SubmitDelay:   300 * time.Millisecond,
+	History:       "sessions/*/*/state.json", Describe: describeKimi,
 }
 
 var kimiHooks = map[string]status.Kind{

@@ -19,8 +19,9 @@ var miaoAgent = &Adapter{
 	Inject: injectMiaoAgent, ParseHook: parseMiaoAgentState,
 	Screen: wire.Rules{Approval: opencodeScreen.Approval, Decision: opencodeScreen.Decision, Working: opencodeScreen.Working},
 
-	TitleName: `^(?:miao$|(?:miao \| )?(.+))`,
-	Untold:    []wire.Skill{wire.SkillModel, wire.SkillContext, wire.SkillPrompt},
+	TitleName:     `^(?:miao$|(?:miao \| )?(.+))`,
+	AsksClipboard: true,
+	Untold:        []wire.Skill{wire.SkillModel, wire.SkillContext, wire.SkillPrompt},
 }
 
 func isOurs(executable string) bool {

@@ -26,7 +26,7 @@ var reasonix = &Adapter{
 		Approval: []string{`\d\. Allow once|1 approve once`},
 		Decision: []string{`type something else|number to pick|\[y/n\]`},
 		Working:  []string{`\p{Braille} \pL+ · \d`},
-		Idle:     []string{`· ready ·`},
+		Idle:     []string{`· ready\b`},
 	},
 	ScreenModel: `(?-i)\bMODEL (\S+)`, ScreenUsage: `(?-i)\bCTX ([\d.]+[KM]?)`,
 	Approve: Choice{`(\d)\. Allow once`, []string{"$1"}}, Deny: Choice{`\d\. Deny`, []string{"n"}}, Pick: byDigit,

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"slices"
+	"time"
 
 	"miao/internal/proc"
 	"miao/internal/wire"
 	"miao/server/repo"
 )
+
+const checkpointPatience = 5 * time.Minute
 
 // takeCheckpoints snapshots the agent's repository each time that it starts a turn.
 func (h *holder) takeCheckpoints(ctx context.Context) {
@@ -25,7 +27,7 @@ func (h *holder) takeCheckpoints(ctx context.Context) {
 		}
 		if k := h.row.knowledge(); k.settings.Checkpoints {
 			if dir := k.dir(h.spec.Dir); isInRepository(dir) {
-				h.runChild(exec.Command(h.spec.Server, "checkpoint", dir))
+				h.runChild([]string{h.spec.Server, "checkpoint", dir}, nil, checkpointPatience)
 			}
 		}
 		h.row.await(ctx, func(r wire.Row) bool { return !inTurn(r) })
@@ -35,14 +37,6 @@ func (h *holder) takeCheckpoints(ctx context.Context) {
 func isInRepository(dir string) bool {
 	_, _, found := gitPlace(dir)
 	return found
-}
-
-// runChild starts work that would make the holder large or slow. The session reaps it, and a kill ends it.
-func (h *holder) runChild(cmd *exec.Cmd) {
-	cmd.Env = proc.Env(h.spec.Env).Without(proc.RoleVar, proc.SessionVar).With(proc.StateVar, h.spec.State)
-	if cmd.Start() == nil {
-		_ = cmd.Process.Release()
-	}
 }
 
 // Checkpoint is `miao-server checkpoint DIR`.

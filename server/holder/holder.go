@@ -73,6 +73,7 @@ func Run(ctx context.Context, stdin io.Reader, verdict io.Writer) error {
 	workers.Go(func() { h.keepRecord(ctx) })
 	workers.Go(func() { h.typeFirstPrompt(ctx) })
 	workers.Go(func() { h.tidyAtEnd(ctx) })
+	workers.Go(func() { h.announceWaits(ctx) })
 	workers.Go(func() { h.takeCheckpoints(ctx) })
 	listener.Serve(ctx, farewell, func(conn net.Conn) { h.handle(ctx, wire.NewConn(conn)) })
 	workers.Wait()

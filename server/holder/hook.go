@@ -84,6 +84,15 @@ func Signal(ctx context.Context, signal wire.Signal) error {
 	return conn.Call(ctx, open, signal, &wire.Changed{}, nil)
 }
 
+// Clipboard is how a stand-in for a clipboard tool gets the image.
+func Clipboard(ctx context.Context, read wire.ClipboardRead) (image wire.Stored, err error) {
+	conn, open, err := dialOwn(wire.KindClipboard, false)
+	if err == nil {
+		err = conn.Call(ctx, open, read, &image, nil)
+	}
+	return image, err
+}
+
 // dialOwn connects to the holder that this process runs under.
 func dialOwn(kind wire.Kind, refuseNested bool) (*wire.Conn, wire.Open, error) {
 	open := wire.Open{Kind: kind, Session: os.Getenv(proc.SessionVar)}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"miao/internal/proc"
@@ -90,6 +91,9 @@ func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bo
 	var shown agent.Event
 	if !k.evidence.Reporting() {
 		shown = k.agent.ReadScreen(h.screenText(), k.title, quiet, k.evidence.Starting())
+	}
+	if k.agent.ResumesLate && h.spec.Opening.How != "" && k.evidence.Starting() && !k.hooksWork {
+		shown.Signals = slices.DeleteFunc(shown.Signals, func(s status.Signal) bool { return !s.State.Asking() })
 	}
 	h.row.update(func(*wire.Row) {
 		now := h.row.known

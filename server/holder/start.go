@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -27,7 +25,7 @@ func (h *holder) startProgram() error {
 	if adapter := h.row.knowledge().agent.Adapter; adapter != nil {
 		h.prepareAgent(adapter, &launch)
 	}
-	launch.Env = h.withOwnPrograms(launch.Env)
+	h.addOwnPrograms(&launch)
 	if s.Umask != nil {
 		syscall.Umask(*s.Umask)
 	}
@@ -37,11 +35,7 @@ func (h *holder) startProgram() error {
 		ID: s.ID, Path: path, Args: args, Dir: s.Dir, Env: launch.Env,
 		Size: s.Size, Scrollback: *cmp.Or(s.Scrollback, new(defaultScrollback)),
 		Terminal: s.Terminal, AwaitWindow: s.AwaitWindow,
-		ImageDir: filepath.Join(folder, "images"),
-		TakesImages: func(front []string) bool {
-			h.followFront(true)
-			return agent.TakesImages(h.row.knowledge().agent.Adapter != nil, s.Agent == "", front)
-		},
+		Images: images{h},
 	}, h.row)
 	if err == nil {
 		h.row.update(func(r *wire.Row) { r.PID = h.session.PID() })
@@ -59,16 +53,6 @@ func (h *holder) prepareAgent(adapter *agent.Adapter, launch *agent.Launch) {
 			r.Note = text(strings.TrimSpace(r.Note+" it runs without hooks, so its status is read from its screen: "+err.Error()), maxText)
 		})
 	}
-}
-
-// withOwnPrograms ends the PATH with a miao, for `miao signal` on a host that has only the server.
-func (h *holder) withOwnPrograms(env proc.Env) proc.Env {
-	bin := filepath.Join(h.store.Folder(h.spec.ID), "bin")
-	_ = os.RemoveAll(bin)
-	if env.Get("PATH") == "" || os.MkdirAll(bin, 0o700) != nil || os.Symlink(h.spec.Server, filepath.Join(bin, "miao")) != nil {
-		return env
-	}
-	return env.With("PATH", env.Get("PATH")+":"+bin)
 }
 
 // tidyAtEnd brings home what the agent has saved in its overlay, so that the agent has it outside miao too.

@@ -109,7 +109,7 @@ func (p Plan) Command(args []string) (string, []string) {
 	// By name, since the .envrc may put another on the PATH.
 	program := []string{p.Argv0}
 	if p.Agent == wire.Shell {
-		program = []string{p.Path, "-l"}
+		program, args = []string{p.Path}, append(args, "-l")
 	} else if p.Path != "" && lookPath(p.Argv0, p.Dir, p.Env) != p.Path {
 		program = []string{p.Path}
 	}

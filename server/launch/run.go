@@ -14,6 +14,9 @@ import (
 // runPatience allows for the checkout of a large repository.
 const runPatience = 5 * time.Minute
 
+// LookPath finds a program as the session would, or returns "".
+func (p Plan) LookPath(program string) string { return lookPath(program, p.Dir, p.Env) }
+
 // Run runs a helper in the session's directory and environment, and returns its output.
 func (p Plan) Run(path string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), runPatience)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/google/renameio/v2"
 
@@ -58,6 +59,20 @@ func Open(server string) (Store, error) {
 // Folder is for files that live as long as the session.
 func (s Store) Folder(id string) string { return filepath.Join(s.Sessions(), id) }
 
+// Pastes is for the files pasted into a session. Its path needs no quoting, and is in no repository.
+func (s Store) Pastes(id string) string {
+	dir := filepath.Join(s.Folder(id), "images")
+	isUnsafe := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-", r)
+	}
+	for above := s.State; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if _, err := os.Stat(filepath.Join(above, ".git")); err == nil || strings.ContainsFunc(dir, isUnsafe) {
+			return filepath.Join(s.Sockets, id+".images")
+		}
+	}
+	return dir
+}
+
 // Save replaces a session's record, whole or not at all.
 func (s Store) Save(r Record) error {
 	return save(s.Folder(r.Row.ID)+suffix, r)
@@ -92,7 +107,7 @@ func load(path string) (Record, error) {
 // Remove deletes all that a session has on disk.
 func (s Store) Remove(id string) error {
 	err := errors.Join(os.RemoveAll(s.Folder(id)), os.RemoveAll(s.Folder(id)+suffix))
-	return errors.Join(err, os.RemoveAll(s.HolderSocket(id)))
+	return errors.Join(err, os.RemoveAll(s.Pastes(id)), os.RemoveAll(s.HolderSocket(id)))
 }
 
 // Builds has the hash of each build that a session runs, on any machine that shares this home.

@@ -26,6 +26,8 @@ type Client struct {
 	dirs paths.Dirs
 	// vetted is set once the hub is known not to be older than this build.
 	vetted atomic.Bool
+	// within is set inside the hub's own process.
+	within func() *wire.Conn
 }
 
 // New returns a client of the current user's hub. It connects to nothing yet.
@@ -39,6 +41,9 @@ func (c *Client) Dirs() paths.Dirs { return c.dirs }
 
 // Dial returns a new stream to the hub, on which nothing has been sent.
 func (c *Client) Dial(ctx context.Context) (*wire.Conn, error) {
+	if c.within != nil {
+		return c.within(), nil
+	}
 	if !c.vetted.Load() {
 		if hub, err := c.HubStatus(ctx); err == nil && version.Higher(version.Current, hub.Version) {
 			if err := c.startHub(); err != nil {

@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"sync"
 	"time"
 
+	"miao/internal/config"
 	"miao/internal/feed"
 	"miao/internal/paths"
 	"miao/internal/sock"
@@ -34,6 +36,14 @@ type Deployer interface {
 	// Start talks to that command until it is a link, whose bytes are then to be
 	// read from link. server is where the user finds miao-server on the host.
 	Start(ctx context.Context, pipe io.ReadWriter, host wire.HostSettings, progress func(wire.Progress)) (link io.Reader, server string, err error)
+}
+
+// Guest is a part of the hub's process that serves the user rather than the links.
+type Guest interface {
+	// Handlers is called first, and once.
+	Handlers() map[wire.Kind]wire.Handler
+	// Run returns when ctx ends. The streams that it dials do not keep the hub from being idle.
+	Run(ctx context.Context, dial func() *wire.Conn, settings func() (config.Config, <-chan struct{}))
 }
 
 // shared is what every host uses.
@@ -67,7 +77,7 @@ type hub struct {
 
 // Run serves as the user's hub until it is stopped or has long been idle. It
 // calls ready once clients can connect, to it or to a hub that was there first.
-func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) error {
+func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, guest Guest, ready func()) error {
 	unlock, err := takeOver(ctx, dirs)
 	if errors.Is(err, errTaken) {
 		ready()
@@ -100,6 +110,7 @@ func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) 
 		wire.KindHubStatus:  wire.Request(h.status),
 		wire.KindHubStop:    wire.Request(func(c wire.Caller) (wire.Hub, error) { defer h.stop(); return h.status(c) }),
 	}}
+	maps.Copy(h.service.Handlers, guest.Handlers())
 	for _, settings := range append(h.savedHosts(), wire.HostSettings{Name: wire.LocalHost, Clipboard: wire.ClipboardOff}) {
 		h.startHost(settings)
 	}
@@ -108,6 +119,13 @@ func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) 
 	var workers sync.WaitGroup
 	workers.Go(h.stopWhenIdle)
 	workers.Go(func() { h.settings.follow(h.ctx) })
+	workers.Go(func() {
+		guest.Run(h.ctx, func() *wire.Conn {
+			near, far := net.Pipe()
+			workers.Go(func() { h.route(far) })
+			return wire.NewConn(near)
+		}, h.settings.current)
+	})
 	listener.Serve(h.ctx, farewell, h.handle)
 	workers.Wait()
 	for _, host := range h.allHosts() {
@@ -119,6 +137,10 @@ func Run(ctx context.Context, dirs paths.Dirs, deployer Deployer, ready func()) 
 func (h *hub) handle(conn net.Conn) {
 	h.countClient(+1)
 	defer h.countClient(-1)
+	h.route(conn)
+}
+
+func (h *hub) route(conn net.Conn) {
 	wire.NewConn(conn).Handle(func(conn *wire.Conn, open wire.Open) error {
 		if open.Host == "" {
 			return h.service.Serve(conn, open)

@@ -58,7 +58,7 @@ func (h *host) sendSettings(l *link) <-chan struct{} {
 	}
 	if conn, err := l.session.Open(); err == nil {
 		settings := config.ForHosts()
-		settings.Owner = h.dirs.Owner(h.name)
+		settings.Owner, settings.Host = h.dirs.Owner(h.name), h.name
 		// If this fails, so does the link, and the next one is sent them.
 		_ = conn.Call(h.ctx, wire.Open{Kind: wire.KindSettings}, settings, &wire.None{}, nil)
 	}

@@ -1,0 +1,113 @@
+package clipshim
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"miao/internal/wire"
+)
+
+// Names are the programs that miao stands in for on a host.
+var Names = []string{"xclip", "wl-paste", "clipboard-paste"}
+
+// listing stands for the type that asks which types there are.
+const listing = "TARGETS"
+
+// StandIn is one of those programs. A call that it has no image for goes on to the real tool, and then does not return.
+func StandIn(name string, args []string, fetch func(wire.ClipboardRead) (wire.Stored, error), out io.Writer) error {
+	if name == "clipboard-paste" {
+		image, err := fetch(wire.ClipboardRead{})
+		if err == nil {
+			_, err = fmt.Fprintln(out, image.Path)
+		}
+		return err
+	}
+	asked := typeAsked(name, args)
+	err := errors.New("only images come from your clipboard, and this host has no real " + name)
+	if asked == listing || asked == "image" || slices.Contains(passed, asked) {
+		var image wire.Stored
+		if image, err = fetch(wire.ClipboardRead{Peek: asked == listing}); err == nil {
+			return serve(image, asked, out)
+		}
+	}
+	if tool := realTool(name); tool != "" {
+		return syscall.Exec(tool, append([]string{name}, args...), os.Environ())
+	}
+	return err
+}
+
+func serve(image wire.Stored, asked string, out io.Writer) error {
+	if asked == listing {
+		_, err := fmt.Fprintln(out, strings.Join(slices.Compact([]string{image.MIME, pngType}), "\n"))
+		return err
+	}
+	data, err := os.ReadFile(image.Path)
+	switch {
+	case err != nil, asked == image.MIME, asked == "image":
+	case asked == pngType:
+		data, err = asPNG(data)
+	default:
+		err = fmt.Errorf("the image is %s, not %s", image.MIME, asked)
+	}
+	if err == nil {
+		_, err = out.Write(data)
+	}
+	return err
+}
+
+// typeAsked returns the type that a call reads from the clipboard, or "" for any other call.
+func typeAsked(name string, args []string) string {
+	if name == "wl-paste" {
+		flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
+		flags.SetOutput(io.Discard)
+		lists, asked := flags.BoolP("list-types", "l", false, ""), flags.StringP("type", "t", "", "")
+		flags.BoolP("no-newline", "n", false, "")
+		flags.StringP("seat", "s", "", "")
+		if flags.Parse(args) != nil {
+			return ""
+		} else if *lists {
+			return listing
+		}
+		return *asked
+	}
+	var selection, asked string
+	var reads bool
+	for i, arg := range args {
+		// xclip takes any start of a flag, and of a selection's name.
+		is := func(flag string, least int) bool {
+			return len(arg) >= least && strings.HasPrefix(flag, strings.Replace(arg, "--", "-", 1))
+		}
+		switch next := append(args[i+1:len(args):len(args)], "")[0]; {
+		case is("-out", 2):
+			reads = true
+		case is("-selection", 3):
+			selection = strings.ToLower(next)
+		case is("-target", 2):
+			asked = next
+		}
+	}
+	if !reads || !strings.HasPrefix(selection, "c") {
+		return ""
+	}
+	return asked
+}
+
+// realTool passes over the stand-ins of this session and of any that it was started from.
+func realTool(name string) string {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		target, _ := os.Readlink(filepath.Join(dir, name))
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !strings.HasPrefix(filepath.Base(target), "miao") {
+			return path
+		}
+	}
+	return ""
+}

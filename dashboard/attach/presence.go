@@ -1,0 +1,155 @@
+package attach
+
+import (
+	"bytes"
+	"os"
+	"sync"
+	"time"
+
+	"miao/dashboard/curtain"
+	"miao/internal/keys"
+	"miao/internal/wire"
+)
+
+const (
+	// clickLag is how long after the report of focus the click that gave the focus may come.
+	clickLag = 40 * time.Millisecond
+	// releaseLag covers the rest of the click or key that has revealed the screen.
+	releaseLag = 300 * time.Millisecond
+)
+
+// Presence is whether the user is looking at a window, and the curtain that covers it while they are not.
+type Presence struct {
+	screen *screen
+
+	mu           sync.Mutex
+	focused      bool
+	focusChanged chan struct{}
+	// away is set from a report that the focus has gone until the screen is revealed.
+	away, paused bool
+	curtain      *curtain.Curtain
+	row          wire.Row
+	card         *curtain.Card // nil while there is none
+	petted       time.Time
+	revealed     time.Time
+	revealAt     time.Time
+	dropsPaste   bool
+	redraw       *time.Timer
+}
+
+func newPresence(s *screen) *Presence {
+	p := &Presence{screen: s, focusChanged: make(chan struct{})}
+	p.redraw = time.AfterFunc(time.Hour, func() { p.change(func() {}) })
+	p.redraw.Stop()
+	return p
+}
+
+// WatchFocus has the terminal report focus from now on.
+func (p *Presence) WatchFocus() { p.screen.holdFocus() }
+
+// Focused is false until the terminal says otherwise. The channel is closed when it next changes.
+func (p *Presence) Focused() (bool, <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.focused, p.focusChanged
+}
+
+// SetCurtain says what to cover the window with.
+func (p *Presence) SetCurtain(c *curtain.Curtain) { p.change(func() { p.curtain = c }) }
+
+// SetRow says what the card tells of.
+func (p *Presence) SetRow(row wire.Row) { p.change(func() { p.row = row }) }
+
+// Do acts on the curtain.
+func (p *Presence) Do(action wire.CurtainAction) {
+	p.change(func() {
+		if action == wire.CurtainPet {
+			p.petted = time.Now()
+		} else {
+			p.paused = action == wire.CurtainPause
+		}
+	})
+}
+
+// Alert writes a sequence of the laptop's own that draws nothing, such as a bell.
+func (p *Presence) Alert(sequence string) { p.screen.query([]byte(sequence)) }
+
+func (p *Presence) close() { p.change(func() { p.curtain = nil }) }
+
+func (p *Presence) change(apply func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	apply()
+	p.drawLocked()
+}
+
+func (p *Presence) drawLocked() {
+	p.redraw.Stop()
+	if !p.revealAt.IsZero() && time.Now().After(p.revealAt) {
+		p.away, p.revealAt = false, time.Time{}
+	}
+	if !p.away || p.paused || p.curtain == nil || !p.curtain.Covers(p.row) {
+		if p.card != nil {
+			p.card, p.revealed = nil, time.Now()
+			p.screen.hideCard()
+		}
+		return
+	}
+	card, shown := p.screen.showCard(func(size wire.Size) curtain.Card {
+		return p.curtain.Render(curtain.Scene{Row: p.row, Size: size, Now: time.Now(), Petted: p.petted, NoColor: os.Getenv("NO_COLOR") != ""})
+	})
+	if p.card = &card; !shown {
+		p.card = nil
+	} else if !p.revealAt.IsZero() {
+		p.redraw.Reset(time.Until(p.revealAt))
+	} else if card.Next > 0 {
+		p.redraw.Reset(card.Next)
+	}
+}
+
+// takes reports whether a token was for the card. It empties a report of focus that the program has not asked for.
+func (p *Presence) takes(token *keys.Token, continuesPaste bool) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if isBlur := string(token.Bytes) == "\x1b[O" && token.Kind == keys.Passive; isBlur || token.Kind == keys.Focused {
+		if !p.screen.passesFocus() {
+			token.Bytes = nil
+		}
+		p.focusLocked(!isBlur)
+		return false
+	}
+	if continuesPaste {
+		return p.dropsPaste
+	}
+	if p.dropsPaste = p.card != nil; p.card == nil || token.Kind == keys.Reply || token.Kind == keys.Recolored {
+		isRest := token.Kind == keys.Passive || bytes.HasPrefix(token.Bytes, []byte("\x1b[<"))
+		if token.Kind == keys.Typed && !isRest {
+			p.away = false // whatever the terminal has reported
+		}
+		return isRest && time.Since(p.revealed) < releaseLag
+	}
+	switch action := p.card.React(*token); action {
+	case curtain.Ignore:
+		return true
+	case curtain.Pet:
+		p.petted, p.revealAt = time.Now(), time.Time{}
+	default:
+		p.away, p.paused = false, action == curtain.Pause
+	}
+	p.drawLocked()
+	return true
+}
+
+func (p *Presence) focusLocked(focused bool) {
+	if p.revealAt = (time.Time{}); !focused || p.card == nil {
+		p.away = !focused
+	} else {
+		p.revealAt = time.Now().Add(clickLag)
+	}
+	p.drawLocked()
+	if p.focused != focused {
+		p.focused = focused
+		close(p.focusChanged)
+		p.focusChanged = make(chan struct{})
+	}
+}

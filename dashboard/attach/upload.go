@@ -1,0 +1,99 @@
+package attach
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"miao/clipshim"
+	"miao/internal/wire"
+)
+
+const (
+	// progressAfter keeps a quick upload from flashing a notice.
+	progressAfter = 300 * time.Millisecond
+	progressEvery = 250 * time.Millisecond
+)
+
+// upload sends an image on a stream of its own, so that output goes on meanwhile.
+// The holder reports any failure that it sees; one that it cannot see ends the attachment too.
+func (a *attachment) upload(ctx context.Context, grant string, image clipshim.Image) {
+	conn, err := a.Dial(ctx)
+	if err != nil {
+		return
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	workers.Go(func() {
+		open := wire.Open{Kind: wire.KindImage, Host: a.Session.Host, Session: a.Session.ID, Params: wire.JSON(wire.Grant{Grant: grant, MIME: image.MIME})}
+		if conn.WriteJSON(wire.TypeOpen, open) == nil {
+			_ = conn.WriteBlob(bytes.NewReader(image.Data))
+		}
+	})
+	meter := meter{attachment: a, image: image, cancelled: make(chan struct{}, 1), arrived: make(chan int64, 1)}
+	ended := make(chan error, 1)
+	workers.Go(func() { ended <- conn.ReadValue(&wire.None{}, wire.MaxParams, meter.hear) })
+	switch err := meter.show(ended); {
+	case err == nil && image.Name != "":
+		a.screen.tell("sent " + image.Name + " to " + a.hostName())
+	case err == context.Canceled: //nolint:errorlint // it is show's own
+		a.refuse(grant, "you cancelled it")
+		a.screen.tell("the image was not pasted: you cancelled it")
+	case err != nil && wire.CodeOf(err) == "":
+		a.lostImage.Store(true)
+	}
+}
+
+// meter is the progress of one upload.
+type meter struct {
+	*attachment
+	image     clipshim.Image
+	cancelled chan struct{}
+	arrived   chan int64
+}
+
+func (m meter) hear(p wire.Progress) {
+	select {
+	case <-m.arrived:
+	default:
+	}
+	m.arrived <- p.Done
+}
+
+// show returns how the upload ended.
+func (m meter) show(ended <-chan error) error {
+	cancel := func() { nudge(m.cancelled) }
+	defer func() {
+		if m.cancelUpload.CompareAndSwap(&cancel, nil) {
+			m.screen.progress("")
+		}
+	}()
+	var done int64
+	for next := time.After(progressAfter); ; {
+		select {
+		case err := <-ended:
+			return err
+		case <-m.cancelled:
+			return context.Canceled
+		case done = <-m.arrived:
+		case <-next:
+			size := int64(len(m.image.Data))
+			m.cancelUpload.Store(&cancel)
+			m.screen.progress(fmt.Sprintf("sending %s: %d%% of %.1f MB. Ctrl-C cancels", cmp.Or(m.image.Name, "the image"), 100*min(done, size)/size, float64(size)/1e6))
+			next = time.After(progressEvery)
+		}
+	}
+}
+
+func (w *window) cancelsUpload() bool {
+	cancel := w.cancelUpload.Load()
+	if cancel != nil {
+		(*cancel)()
+	}
+	return cancel != nil
+}

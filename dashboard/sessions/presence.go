@@ -1,0 +1,60 @@
+package sessions
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"miao/dashboard/attach"
+	"miao/dashboard/curtain"
+	"miao/dashboard/notify"
+	"miao/internal/config"
+	"miao/internal/paths"
+	"miao/internal/wire"
+)
+
+// Curtain returns the curtain that a config describes, and what is wrong with that.
+func Curtain(c config.Curtain) (*curtain.Curtain, []string) {
+	theme := func(name string) curtain.Theme { return curtain.Theme(strings.ToLower(name)) }
+	settings := curtain.Settings{Enabled: c.Enabled, Theme: theme(c.Theme), FPS: c.FPS, ShowModel: c.ShowModel, ShowContext: c.ShowContext}
+	for _, state := range c.Cover {
+		settings.Cover = append(settings.Cover, curtain.State(strings.ToLower(state)))
+	}
+	for _, rule := range c.Rules {
+		settings.Rules = append(settings.Rules, curtain.Rule{Match: rule.Match, Theme: theme(rule.Theme), Frames: paths.Expand(rule.Frames, os.Getenv("HOME"))})
+	}
+	return curtain.New(settings)
+}
+
+// attend asks the terminal for reports of focus only where they matter, since most programs expect none.
+func (d Desk) attend(ctx context.Context, row wire.Row, window *attach.Presence) {
+	configure := func(c config.Config) {
+		drape, _ := Curtain(c.Curtain)
+		if window.SetCurtain(drape); c.Curtain.Enabled || row.Agent != "" && row.Agent != wire.Shell {
+			window.WatchFocus()
+		}
+	}
+	configure(d.Config)
+	d.Client.Attend(ctx, row.Ref(), window.Focused, func(news wire.News) {
+		switch {
+		case news.Row != nil:
+			window.SetRow(*news.Row)
+		case news.Alert != nil:
+			window.Alert(notify.Sequence(os.Environ(), *news.Alert))
+		case news.Curtain != "":
+			window.Do(news.Curtain)
+		case news.Reload:
+			fresh, _ := config.Load()
+			configure(fresh)
+		}
+	})
+}
+
+// RingAlerts has this terminal tell of the waits that no desktop does, until ctx ends.
+func (d Desk) RingAlerts(ctx context.Context) {
+	d.Client.Attend(ctx, wire.Ref{}, nil, func(news wire.News) {
+		if news.Alert != nil {
+			_, _ = d.Out.WriteString(notify.Sequence(os.Environ(), *news.Alert))
+		}
+	})
+}

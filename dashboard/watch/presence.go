@@ -1,0 +1,130 @@
+package watch
+
+import (
+	"reflect"
+	"slices"
+	"sync"
+
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+// maxNews is how far a frozen window may fall behind before it misses some.
+const maxNews = 16
+
+// window is a presence stream. A dashboard's has no session.
+type window struct {
+	session wire.Ref
+	news    chan wire.News
+	focused bool
+	told    wire.Row
+}
+
+func (w *window) send(news wire.News) bool {
+	select {
+	case w.news <- news:
+		return true
+	default:
+		return false
+	}
+}
+
+func (w *Watcher) change(apply func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	apply()
+	select {
+	case w.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (w *Watcher) servePresence(conn *wire.Conn, open wire.Open) error {
+	self := &window{news: make(chan wire.News, maxNews)}
+	if err := open.DecodeParams(&self.session); err != nil {
+		return err
+	}
+	leave := func() { w.windows = slices.DeleteFunc(w.windows, func(other *window) bool { return other == self }) }
+	w.change(func() {
+		w.windows = append(w.windows, self)
+		self.send(wire.News{Reload: true}) // the file may have changed since the window read it
+		if paused, said := w.paused[self.session]; paused || !said && w.paused[wire.Ref{}] {
+			self.send(wire.News{Curtain: wire.CurtainPause})
+		}
+	})
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		for news := range self.news {
+			_ = conn.WriteJSON(wire.TypeNews, news)
+		}
+	})
+	for {
+		var focus wire.Focus
+		if f, err := conn.Expect(wire.TypeFocus); err != nil || f.Decode(&focus) != nil {
+			break
+		}
+		w.change(func() {
+			if self.focused = focus.Focused; self.focused {
+				leave()
+				w.windows = append(w.windows, self)
+			}
+		})
+	}
+	w.change(leave)
+	conn.Close()
+	close(self.news)
+	writer.Wait()
+	return nil
+}
+
+func (w *Watcher) inFocus(session wire.Ref) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.ContainsFunc(w.windows, func(w *window) bool { return w.focused && w.session == session })
+}
+
+// tell sends news to a session's windows, or to all.
+func (w *Watcher) tell(session wire.Ref, news wire.News) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, window := range w.windows {
+		if session.ID == "" || window.session == session {
+			window.send(news)
+		}
+	}
+}
+
+func (w *Watcher) tellRows(state client.State) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, window := range w.windows {
+		if row, ok := state.Row(window.session); ok && !reflect.DeepEqual(row, window.told) && window.send(wire.News{Row: &row}) {
+			window.told = row
+		}
+	}
+}
+
+// ring has one terminal tell of a wait: the dashboard's, else the one used last.
+func (w *Watcher) ring(row wire.Row) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if i := slices.IndexFunc(w.windows, func(w *window) bool { return w.session.ID == "" }); i >= 0 {
+		w.windows[i].send(wire.News{Alert: &row})
+	} else if len(w.windows) > 0 {
+		w.windows[len(w.windows)-1].send(wire.News{Alert: &row})
+	}
+}
+
+func (w *Watcher) curtain(request wire.Curtain) (wire.None, error) {
+	w.change(func() {
+		if request.Action == wire.CurtainPet {
+			return
+		}
+		if request.Session.ID == "" {
+			clear(w.paused)
+		}
+		w.paused[request.Session] = request.Action == wire.CurtainPause
+	})
+	w.tell(request.Session, wire.News{Curtain: request.Action})
+	return wire.None{}, nil
+}

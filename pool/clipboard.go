@@ -1,0 +1,118 @@
+package pool
+
+import (
+	"crypto/rand"
+	"slices"
+	"sync"
+	"time"
+
+	"miao/internal/wire"
+)
+
+const (
+	// askPatience is how long later input waits for a program to ask for the image that a key told it of.
+	askPatience = 3 * time.Second
+	// attachPause lets the program take in the image that it has just read.
+	attachPause = 300 * time.Millisecond
+	maxWants    = 4
+)
+
+// offer is an image that a stand-in for a clipboard tool may read, once.
+type offer struct {
+	image  wire.Stored
+	expiry time.Time
+	// taken is nil unless a key made the offer. It runs under the session's lock.
+	taken func()
+}
+
+type answer struct {
+	image wire.Stored
+	err   error
+}
+
+// handOverLocked gives the program a file, and calls taken, under the lock, when more input may follow.
+func (s *Session) handOverLocked(file wire.Stored, taken func()) {
+	route := s.spec.Images.Route(file)
+	if route.Paste != "" {
+		s.keyboard.press(s.asPasteLocked(route.Paste), nil)
+	}
+	if route.Keys != "" {
+		s.keyboard.press([]byte(route.Keys), nil)
+	}
+	if !route.Asks {
+		taken()
+		return
+	}
+	once := sync.OnceFunc(taken)
+	after := func(pause time.Duration) {
+		time.AfterFunc(pause, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			once()
+		})
+	}
+	s.offer = &offer{file, time.Now().Add(wire.GrantLife), func() { after(attachPause) }}
+	after(askPatience)
+}
+
+// Clipboard returns the image that the paste key offered. Without one it asks
+// the window that was used last, which decides by the user's setting.
+func (s *Session) Clipboard(read wire.ClipboardRead) (wire.Stored, error) {
+	s.mu.Lock()
+	if o := s.offer; o != nil && time.Now().Before(o.expiry) && (o.taken != nil || !read.Peek) {
+		defer s.mu.Unlock()
+		if !read.Peek {
+			if s.offer = nil; o.taken != nil {
+				o.taken()
+			}
+		}
+		return o.image, nil
+	}
+	id, answered, err := s.wantLocked()
+	s.mu.Unlock()
+	if err != nil {
+		return wire.Stored{}, err
+	}
+	got := s.awaitAnswer(id, answered)
+	if got.err == nil && read.Peek {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.offer = &offer{image: got.image, expiry: time.Now().Add(wire.GrantLife)}
+	}
+	return got.image, got.err
+}
+
+func (s *Session) wantLocked() (string, chan answer, error) {
+	writable := slices.DeleteFunc(slices.Clone(s.windows), func(w *window) bool { return w.readOnly })
+	if len(writable) == 0 {
+		return "", nil, wire.Errorf(wire.CodeDenied, "no window is attached, and only a window can read your clipboard")
+	} else if len(s.wants) >= maxWants {
+		return "", nil, wire.Errorf(wire.CodeDenied, "too many programs are asking for the clipboard")
+	}
+	id, answered := rand.Text(), make(chan answer, 1)
+	s.wants[id] = answered
+	writable[len(writable)-1].outbox.send(wire.TypeWant, wire.Grant{Grant: id})
+	return id, answered, nil
+}
+
+// awaitAnswer waits for as long as an upload takes, once that has begun.
+func (s *Session) awaitAnswer(id string, answered <-chan answer) answer {
+	expiry := time.AfterFunc(wire.GrantLife, func() {
+		if done := s.claimWant(id); done != nil {
+			done(wire.Stored{}, wire.Errorf(wire.CodeFailed, "the window did not answer"))
+		}
+	})
+	defer expiry.Stop()
+	return <-answered
+}
+
+// claimWant returns how to answer a want, or nil.
+func (s *Session) claimWant(id string) func(wire.Stored, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	answered := s.wants[id]
+	if delete(s.wants, id); answered == nil {
+		return nil
+	}
+	return func(image wire.Stored, err error) { answered <- answer{image, err} }
+}

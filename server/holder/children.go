@@ -1,0 +1,62 @@
+package holder
+
+import (
+	"context"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"miao/internal/proc"
+	"miao/internal/wire"
+)
+
+const (
+	// announceAfter lets a hook add the request to a wait that a report raised.
+	announceAfter    = 200 * time.Millisecond
+	announcePatience = 30 * time.Second
+)
+
+// announceWaits runs the user's notify.host_command, which works while the laptop sleeps.
+func (h *holder) announceWaits(ctx context.Context) {
+	for last := ""; ; {
+		last = h.row.await(ctx, func(r wire.Row) bool { return r.WaitID != "" && r.WaitID != last }).WaitID
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(announceAfter):
+		}
+		row, _ := h.row.current()
+		if s := h.row.knowledge().settings; row.WaitID == last && len(s.NotifyCommand) > 0 && slices.Contains(s.NotifyOn, row.Status) {
+			row.Host = s.Host
+			h.runChild(s.NotifyCommand, append(wire.JSON(row), '\n'), announcePatience)
+		}
+	}
+}
+
+// runChild starts work that would make the holder large or slow. The session reaps it, and a kill ends it.
+func (h *holder) runChild(argv []string, input []byte, patience time.Duration) {
+	stdin, feed, err := os.Pipe()
+	if err != nil {
+		return
+	}
+	defer feed.Close()
+	null, _ := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	defer null.Close()
+	child, err := os.StartProcess(h.spec.LookPath(argv[0]), argv, &os.ProcAttr{
+		Dir: "/", Env: proc.Env(h.spec.Env).Without(proc.RoleVar, proc.SessionVar).With(proc.StateVar, h.spec.State),
+		Files: []*os.File{stdin, null, null}, Sys: &syscall.SysProcAttr{Setsid: true},
+	})
+	if stdin.Close(); err != nil {
+		h.row.update(func(r *wire.Row) { r.Note = text(argv[0]+" could not be run on the host", maxText) })
+		return
+	}
+	_ = feed.SetWriteDeadline(time.Now().Add(time.Second))
+	_, _ = feed.Write(input)
+	time.AfterFunc(patience, func() {
+		if p, alive := proc.Find(child.Pid); alive && p.Parent == os.Getpid() && p.Group == child.Pid {
+			_ = syscall.Kill(-child.Pid, syscall.SIGKILL)
+		}
+		_ = child.Release()
+	})
+}

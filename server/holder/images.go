@@ -1,0 +1,109 @@
+package holder
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"miao/internal/sock"
+	"miao/internal/wire"
+	"miao/pool"
+	"miao/server/agent"
+)
+
+// A session keeps the newest of its pasted files, up to both of these.
+const (
+	pasteQuota = 256 << 20
+	maxPastes  = 200
+)
+
+const maxPasteName = 80
+
+var imageNames = map[string]string{"image/png": "paste.png", "image/jpeg": "paste.jpg", "image/gif": "paste.gif", "image/webp": "paste.webp"}
+
+// images is the pool.Images of a holder.
+type images struct{ *holder }
+
+func (i images) Wanted(front []string) bool {
+	i.followFront(true)
+	return agent.TakesImages(i.row.knowledge().agent.Adapter != nil, i.spec.Agent == "", front)
+}
+
+func (i images) Route(file wire.Stored) pool.Route {
+	switch adapter := i.row.knowledge().agent.Adapter; {
+	case adapter == nil:
+	case adapter.AsksClipboard && i.spec.Shims && file.MIME != "":
+		return pool.Route{Keys: "\x16", Asks: true}
+	case adapter.ImageCommand != "":
+		return pool.Route{Paste: adapter.ImageCommand + " " + file.Path, Keys: "\r"}
+	}
+	return pool.Route{Paste: file.Path}
+}
+
+func (i images) Store(file wire.File, write func(io.Writer) error) (wire.Stored, error) {
+	name := cmp.Or(imageNames[file.MIME], plainName(file.Name))
+	if name == "" {
+		return wire.Stored{}, wire.Errorf(wire.CodeUnsupported, "the session takes no image of the type %q", file.MIME)
+	}
+	dir := i.store.Pastes(i.spec.ID)
+	var stored *os.File
+	err := errors.Join(sock.PrepareDir(i.store.HolderSocket(i.spec.ID)), os.MkdirAll(dir, 0o700))
+	if err == nil {
+		stored, err = os.CreateTemp(dir, strings.TrimSuffix(name, filepath.Ext(name))+"-*"+filepath.Ext(name))
+	}
+	if err == nil {
+		if err = cmp.Or(write(stored), stored.Close()); err != nil {
+			_ = os.Remove(stored.Name())
+		}
+	}
+	if err != nil {
+		return wire.Stored{}, explainDisk(fmt.Errorf("save it on the host: %w", err))
+	}
+	keepQuota(dir)
+	return wire.Stored{Path: stored.Name(), MIME: file.MIME}, nil
+}
+
+// plainName needs no quoting, and keeps its extension.
+func plainName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-') {
+			return r
+		}
+		return '_'
+	}, name)
+	return name[max(len(name)-maxPasteName, 0):]
+}
+
+func keepQuota(dir string) {
+	entries, _ := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for n, file := range files {
+		if total += file.Size(); total > pasteQuota || n >= maxPastes {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
+		}
+	}
+}
+
+func (h *holder) mayPaste() error {
+	switch status := h.awaitStatusOtherThan(wire.StatusStarting, startPatience); {
+	case status == wire.StatusExited || status == wire.StatusStarting:
+		return wire.Errorf(wire.CodeDenied, "it is %s, so nothing was pasted", status)
+	case status.Asking():
+		return wire.Errorf(wire.CodeDenied, "it is waiting for %s, so nothing was pasted; answer that first", status)
+	}
+	return nil
+}

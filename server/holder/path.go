@@ -1,0 +1,78 @@
+package holder
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"miao/clipshim"
+	"miao/internal/wire"
+	"miao/server/agent"
+)
+
+// ownVar leads a shell's start-up script to the session's folder.
+const ownVar = "CAPTAIN_MIAO_FOLDER"
+
+// These run after the user's start-up files, which may replace the PATH.
+const (
+	restorePath = `PATH="$` + ownVar + `/shims:$PATH:$` + ownVar + `/bin"` + "\n"
+	// In POSIX mode a login bash reads only $ENV, so this does the rest.
+	bashScript = `set +o posix; shopt -u inherit_errexit 2>/dev/null; unset ENV
+[ "$HISTFILE" != ~/.sh_history ] || HISTFILE=~/.bash_history
+[ ! -r /etc/profile ] || . /etc/profile
+if [ -r ~/.bash_profile ]; then . ~/.bash_profile; elif [ -r ~/.bash_login ]; then . ~/.bash_login; elif [ -r ~/.profile ]; then . ~/.profile; fi
+` + restorePath
+	zshScript = `unset ZDOTDIR
+[[ ! -r ~/.zshenv ]] || source ~/.zshenv
+_miao_path() { precmd_functions=(${precmd_functions:#_miao_path}); ` + restorePath + `}
+precmd_functions+=(_miao_path)
+`
+	fishCommand = `set -gx PATH $` + ownVar + `/shims $PATH $` + ownVar + `/bin`
+)
+
+// addOwnPrograms starts the PATH with the stand-ins for clipboard tools, and ends it
+// with a miao, for `miao signal` on a host that has only the server. A session can do without either.
+func (h *holder) addOwnPrograms(l *agent.Launch) {
+	link := func(folder string, names ...string) string {
+		dir := filepath.Join(l.Folder, folder)
+		_ = os.RemoveAll(dir)
+		_ = os.MkdirAll(dir, 0o700)
+		for _, name := range names {
+			_ = os.Symlink(h.spec.Server, filepath.Join(dir, name))
+		}
+		return dir
+	}
+	path := cmp.Or(l.Env.Get("PATH"), "/usr/bin:/bin") + ":" + link("bin", "miao")
+	if l.Env = l.Env.With("PATH", path); !h.spec.Shims {
+		return
+	}
+	l.Env = l.Env.With("PATH", link("shims", clipshim.Names...)+":"+path)
+	// Some agents run a clipboard tool only in a desktop's session.
+	if kind := l.Env.Get("XDG_SESSION_TYPE"); h.spec.Agent != "" && kind != "x11" && l.Env.Get("DISPLAY") == "" {
+		l.Env = l.Env.With("XDG_SESSION_TYPE", "wayland")
+	}
+	if h.spec.Agent == wire.Shell && len(l.Args) == 0 {
+		outlastProfile(h.spec.Path, l)
+	}
+}
+
+func outlastProfile(shell string, l *agent.Launch) {
+	write := func(name, script string) bool {
+		return os.WriteFile(filepath.Join(l.Folder, name), []byte(script), 0o600) == nil
+	}
+	l.Env = l.Env.With(ownVar, l.Folder)
+	// The shell expands this itself.
+	const script = "$" + ownVar + "/profile"
+	switch name := filepath.Base(shell); {
+	case name == "fish":
+		l.Args = []string{"--init-command", fishCommand}
+	case name == "zsh" && l.Env.Get("ZDOTDIR") == "" && write(".zshenv", zshScript):
+		l.Env = l.Env.With("ZDOTDIR", l.Folder)
+	case l.Env.Get("ENV") != "", runtime.GOOS == "darwin" && shell == "/bin/bash": // Apple's ignores $ENV
+	case name == "bash" && write("profile", bashScript):
+		l.Args, l.Env = []string{"--posix"}, l.Env.With("ENV", script)
+	case (name == "sh" || name == "dash" || name == "ash") && write("profile", "unset ENV\n"+restorePath):
+		l.Env = l.Env.With("ENV", script)
+	}
+}
