@@ -20,7 +20,7 @@ import (
 )
 
 func (a *app) reviewCommands() []*cobra.Command {
-	return []*cobra.Command{a.fleetCommand(), group("review", "Look at what agents made, and keep it or undo it",
+	return []*cobra.Command{a.fleetCommand(), a.mcpCommand(), group("review", "Look at what agents made, and keep it or undo it",
 		a.reviewsCommand("List the fleets and checkpoints on all hosts", a.printReviews),
 		a.diffCommand(), a.mergeCommand(), a.discardCommand(), a.compareCommand(), a.rollbackCommand())}
 }

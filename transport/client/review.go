@@ -144,8 +144,13 @@ func (r Repos) adoptCheckpoint(c *wire.Checkpoint) {
 func plainDiff(diff *wire.Diff) {
 	plainAll(diff.LeftOut)
 	diff.Files = append([]wire.FileDiff{}, diff.Files[:min(len(diff.Files), wire.MaxDiffFiles)]...)
+	room := wire.MaxDiffPatch
 	for i := range diff.Files {
 		f := &diff.Files[i]
+		if len(f.Patch) > room {
+			f.Patch, f.TooLarge = "", true
+		}
+		room -= len(f.Patch)
 		f.Path, f.OldPath, f.Change, f.Patch = plain.Line(f.Path), plain.Line(f.OldPath), wire.FileChange(plain.Line(string(f.Change))), plainSource(f.Patch)
 	}
 }
