@@ -18,7 +18,7 @@ type Tally struct {
 func Count(rows []wire.Row) Tally {
 	tally := Tally{Total: len(rows)}
 	for _, row := range rows {
-		if row.Status.NeedsYou() {
+		if row.NeedsYou() {
 			tally.NeedsYou++
 		} else if row.Status.Busy() {
 			tally.Working++

@@ -30,8 +30,13 @@ type Config struct {
 	Notify  Notify
 	Curtain Curtain
 
-	ContextWarning, ContextCritical int
-	PreviewMinHeight, NameWidth     int
+	Windows Windows
+
+	ContextWarning, ContextCritical, PreviewStaleSecs, MaxRecentDirs      int
+	PreviewMinHeight, DetailMinWidth, DetailWidth, NarrowWidth, NameWidth int
+
+	Debug    bool
+	DebugLog string
 
 	Colors          Colors
 	SelectionSymbol string
@@ -39,9 +44,22 @@ type Config struct {
 	Keybinds map[string][]string
 }
 
+// Windows says how sessions open in the terminal around the dashboard.
+type Windows struct {
+	Backend, KittyPassword string
+	Layout, OnClose        string
+	NewTitle, ResumeTitle  string
+}
+
+// The values of Windows.Layout and Windows.OnClose.
+const (
+	Stacked, PerTab = "stacked", "per-tab"
+	Close, Detach   = "close", "detach"
+)
+
 // Colors are the dashboard's.
 type Colors struct {
-	Title, Header, Attention, Error, Highlight, Selection Color
+	Title, Header, Attention, Error, Highlight, Selection, PickerHighlight, Chevron Color
 }
 
 // Default returns the settings of an empty file.
@@ -49,8 +67,13 @@ func Default() Config {
 	return Config{
 		DetachKey: keys.DefaultDetach, DefaultAgent: "claude", ScrollbackLines: 10_000, LeaseSecs: wire.DefaultLease, ResumeListLimit: 50, Checkpoints: true,
 		AgentArgs: map[string][]string{}, Keybinds: map[string][]string{},
-		ContextWarning: 175_000, ContextCritical: 400_000, PreviewMinHeight: 16, NameWidth: 35,
-		Colors:          Colors{"cyan", "cyan", "yellow", "red", "dark_gray", "blue"},
+		ContextWarning: 175_000, ContextCritical: 400_000, PreviewStaleSecs: 20, MaxRecentDirs: 50,
+		PreviewMinHeight: 16, DetailMinWidth: 70, DetailWidth: 36, NarrowWidth: 90, NameWidth: 35, DebugLog: "debug.log",
+		Windows: Windows{
+			KittyPassword: "i-am-the-captain-miao", Layout: Stacked, OnClose: Close,
+			NewTitle: "{agent}: {basename}", ResumeTitle: "{agent}: {basename}",
+		},
+		Colors:          Colors{"cyan", "cyan", "yellow", "red", "dark_gray", "blue", "dark_gray", "blue"},
 		SelectionSymbol: "❯ ",
 		Notify: Notify{
 			On:      []wire.Status{wire.StatusApproval, wire.StatusDecision, wire.StatusReview, wire.StatusError, wire.StatusDone},
@@ -84,10 +107,23 @@ type bounded struct {
 	most  int
 }
 
+// oneOf is a word from a list.
+type oneOf struct {
+	value *string
+	words []string
+}
+
 // settings maps each fixed key to where its value is kept.
 func (c *Config) settings() map[string]any {
 	return map[string]any{
 		"terminal.detach_key":                &c.DetachKey,
+		"terminal.backend":                   oneOf{&c.Windows.Backend, []string{"", "kitty", "ghostty", "iterm", "wezterm", "zellij", "tmux", "inline"}},
+		"terminal.sessions_layout":           oneOf{&c.Windows.Layout, []string{Stacked, PerTab}},
+		"kitty.rc_password":                  &c.Windows.KittyPassword,
+		"remote.on_window_close":             oneOf{&c.Windows.OnClose, []string{Close, Detach}},
+		"launcher.new_tab_title":             &c.Windows.NewTitle,
+		"launcher.resume_tab_title":          &c.Windows.ResumeTitle,
+		"launcher.max_recent_cwds":           bounded{&c.MaxRecentDirs, 100_000},
 		"launcher.default_agent":             &c.DefaultAgent,
 		"launcher.scrollback_lines":          bounded{&c.ScrollbackLines, wire.MaxScrollback},
 		"launcher.resume_list_limit":         bounded{&c.ResumeListLimit, 100_000},
@@ -108,6 +144,10 @@ func (c *Config) settings() map[string]any {
 		"thresholds.context_warning_tokens":  bounded{&c.ContextWarning, math.MaxInt32},
 		"thresholds.context_critical_tokens": bounded{&c.ContextCritical, math.MaxInt32},
 		"ui.panels.preview_auto_min_height":  bounded{&c.PreviewMinHeight, math.MaxInt32},
+		"thresholds.preview_stale_secs":      bounded{&c.PreviewStaleSecs, math.MaxInt32},
+		"ui.panels.detail_auto_min_width":    bounded{&c.DetailMinWidth, math.MaxInt32},
+		"ui.panels.detail_default_width":     bounded{&c.DetailWidth, wire.MaxDimension},
+		"ui.panels.narrow_max_width":         bounded{&c.NarrowWidth, math.MaxInt32},
 		"ui.table.name_truncate":             bounded{&c.NameWidth, wire.MaxDimension},
 		"colors.ui.title_fg":                 &c.Colors.Title,
 		"colors.ui.header_fg":                &c.Colors.Header,
@@ -116,18 +156,16 @@ func (c *Config) settings() map[string]any {
 		"colors.ui.highlight_bg":             &c.Colors.Highlight,
 		"colors.ui.selection_fg":             &c.Colors.Selection,
 		"colors.ui.selection_symbol":         &c.SelectionSymbol,
+		"colors.picker.highlight_bg":         &c.Colors.PickerHighlight,
+		"colors.picker.chevron_fg":           &c.Colors.Chevron,
+		"debug.enabled":                      &c.Debug,
+		"debug.log_file":                     &c.DebugLog,
 	}
 }
 
 // inert are keys and tables of captain-miao's config that have nothing to tune
 // here. They pass in silence, so that one file serves both programs.
-var inert = []string{
-	"polling", "kitty", "remote", "debug", "colors.picker",
-	"terminal.backend", "terminal.sessions_layout", "thresholds.preview_stale_secs",
-	"launcher.pooled", "launcher.approval_grace_secs", "launcher.max_recent_cwds",
-	"launcher.new_tab_title", "launcher.resume_tab_title",
-	"ui.panels.detail_auto_min_width", "ui.panels.detail_default_width", "ui.panels.narrow_max_width",
-}
+var inert = []string{"polling", "launcher.pooled", "launcher.approval_grace_secs", "remote.inherit_env", "debug.keybind_log_file"}
 
 // Color is a name such as dark_gray, or #rrggbb.
 type Color string

@@ -41,6 +41,7 @@ func Load() (config Config, warnings []string) {
 	for _, problem := range problems {
 		warn(path, errors.New(problem))
 	}
+	config.Debug = config.Debug || os.Getenv("CAPTAIN_MIAO_DEBUG") == "1"
 	config.Agents = loadAgents(agentFiles(path), warn)
 	return config, warnings
 }
@@ -163,6 +164,11 @@ func assign(target, value any) error {
 			return err
 		}
 		*target = key
+	case oneOf:
+		if text = strings.ToLower(text); !slices.Contains(target.words, text) {
+			return fmt.Errorf("it must be one of %q, not %q", target.words, text)
+		}
+		*target.value = text
 	case *Color:
 		if _, err := Color(text).Code(); err != nil {
 			return err
@@ -200,6 +206,8 @@ func (c Config) Tables() map[string]any {
 	for key, target := range c.settings() {
 		switch target := target.(type) {
 		case bounded:
+			file.Set(key, *target.value)
+		case oneOf:
 			file.Set(key, *target.value)
 		case *keys.Key:
 			file.Set(key, target.String())

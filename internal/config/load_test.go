@@ -14,6 +14,7 @@ default_agent = "shell"
 scrollback_lines = 500
 [terminal]
 detach_key = "ctrl+]"
+sessions_layout = "Per-Tab"
 [colors.ui]
 title_fg = "#A0b0c0"
 [agents.claude]
@@ -25,7 +26,7 @@ quit = []
 
 func TestFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 	want, warnings := Parse([]byte(clean))
-	if len(warnings) > 0 || want.ScrollbackLines != 500 || want.DetachKey.String() != "ctrl+]" ||
+	if len(warnings) > 0 || want.ScrollbackLines != 500 || want.Windows.Layout != PerTab || want.DetachKey.String() != "ctrl+]" ||
 		!reflect.DeepEqual(want.Keybinds, map[string][]string{"kill": {"X"}, "quit": {}}) || want.AgentArgs["claude"][1] != "Opus" {
 		t.Fatalf("got %+v, %q", want, warnings)
 	}
@@ -53,6 +54,7 @@ func TestMistakeCostsOnlyItsOwnSetting(t *testing.T) {
 		"scrolback = 1":                        "launcher.scrolback: there is no such key",
 		"what is this":                         "line 3: ",
 		"scrollback_lines = \"open":            "line 3: ",
+		"[remote]\non_window_close = 'end'":    `remote.on_window_close: it must be one of ["close" "detach"]`,
 		"[terminal]\ndetach_key = 'x'":         "terminal.detach_key: ",
 		"[colors.ui]\nerror_fg = 'redd'":       `colors.ui.error_fg: "redd" is not a colour`,
 		"[agents.claude]\nargs = '--model,x'":  "agents.claude.args: it must be a list",

@@ -24,6 +24,20 @@ type Prefs struct {
 	DefaultAgent string `json:"default_agent,omitempty"`
 	// AllowSleep turns keep-awake off.
 	AllowSleep bool `json:"allow_sleep,omitempty"`
+	// Layout takes the place of terminal.sessions_layout.
+	Layout string `json:"layout,omitempty"`
+	// Preview and Detail say whether to show that panel, whatever the terminal's size.
+	Preview   *bool             `json:"preview,omitempty"`
+	Detail    *bool             `json:"detail,omitempty"`
+	HostIcons map[string]string `json:"host_icons,omitempty"`
+	// Dirs are by path, so a project looks the same on every host.
+	Dirs map[string]Look `json:"dirs,omitempty"`
+}
+
+// Look is how a directory is drawn.
+type Look struct {
+	Icon  string `json:"icon,omitempty"`
+	Color string `json:"color,omitempty"`
 }
 
 // Load returns the zero Prefs with any error.

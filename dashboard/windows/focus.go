@@ -1,0 +1,127 @@
+package windows
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"miao/dashboard/sessions"
+	"miao/dashboard/terminals"
+	"miao/internal/sock"
+	"miao/internal/wire"
+)
+
+const maxSelection = 1 << 10
+
+// dashboard is where the one that was used last runs.
+type dashboard struct {
+	Place  place
+	Socket string
+}
+
+func dashboardSocket(desk sessions.Desk) string {
+	return filepath.Join(desk.Client.Dirs().Sockets, fmt.Sprint("dashboard-", os.Getpid()))
+}
+
+// Announce makes this process the dashboard that `miao focus` leads to. m is nil if it has no windows.
+func Announce(desk sessions.Desk, m *Manager) error {
+	d := dashboard{place{Backend: "inline"}, dashboardSocket(desk)}
+	if m != nil {
+		d.Place = m.place
+	}
+	return filesOf(desk).write(filesOf(desk).dashboard(), d)
+}
+
+// Attend hands choose each session that `miao focus` selects in this dashboard, until ctx ends.
+func Attend(ctx context.Context, desk sessions.Desk, choose func(wire.Ref)) error {
+	// The dashboard's window is one of miao's too.
+	defer func() { _, _ = filesOf(desk).depart(wire.NewID()) }()
+	_ = os.Remove(dashboardSocket(desk)) // a process that had this pid may have left one
+	listener, err := sock.Listen(dashboardSocket(desk))
+	if err != nil {
+		return err
+	}
+	listener.Serve(ctx, 0, func(conn net.Conn) {
+		var session wire.Ref
+		if json.NewDecoder(io.LimitReader(conn, maxSelection)).Decode(&session) == nil {
+			choose(session)
+		}
+	})
+	return nil
+}
+
+var errNoDashboard = errors.New("no dashboard is running; start one with `miao`")
+
+// saved returns the dashboard's terminal, which may outlive it.
+func saved(ctx context.Context, desk sessions.Desk) (*Manager, dashboard, error) {
+	if err := filesOf(desk).prepare(); err != nil {
+		return nil, dashboard{}, err
+	}
+	d, ok := read[dashboard](filesOf(desk).dashboard())
+	if !ok {
+		return nil, d, errNoDashboard
+	}
+	m, err := reach(ctx, desk, d.Place)
+	return m, d, err
+}
+
+func (d dashboard) choose(session wire.Ref) error {
+	conn, err := sock.Dial(d.Socket)
+	if err != nil {
+		return errNoDashboard
+	}
+	defer conn.Close()
+	return json.NewEncoder(conn).Encode(session)
+}
+
+// RaiseDashboard focuses the dashboard, and selects the session in the terminal's window with that id, if it shows one.
+func RaiseDashboard(ctx context.Context, desk sessions.Desk, windowID string) error {
+	m, d, err := saved(ctx, desk)
+	if gone := d.choose(wire.Ref{}); gone != nil || err != nil {
+		return cmp.Or(gone, err)
+	}
+	shown, err := m.Shown(ctx)
+	for session, w := range shown {
+		if w.ID == windowID {
+			err = d.choose(session)
+		}
+	}
+	return cmp.Or(err, m.Focus(ctx, d.Place.Window))
+}
+
+// Raise shows a session in the dashboard's terminal. Where that has no windows, the dashboard selects it.
+func Raise(ctx context.Context, desk sessions.Desk, row wire.Row) error {
+	m, d, err := saved(ctx, desk)
+	selected := d.choose(row.Ref())
+	switch {
+	case errors.Is(err, terminals.ErrInline):
+		return selected
+	case err != nil:
+		return err
+	case row.Status == wire.StatusLost: // it has no screen, and the dashboard can resume it
+		return RaiseDashboard(ctx, desk, "")
+	}
+	if err = m.Show(ctx, desk, row, How{}); err == nil {
+		Seen(ctx, desk, row)
+	}
+	return err
+}
+
+// RaiseNext raises the most urgent of the rows that need the user, or the one after that which it raised last.
+func RaiseNext(ctx context.Context, desk sessions.Desk, rows []wire.Row) (wire.Row, error) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r wire.Row) bool { return !r.NeedsYou() || r.Offline })
+	if len(rows) == 0 {
+		return wire.Row{}, errors.New("no session needs you")
+	}
+	files := filesOf(desk)
+	last, _ := read[wire.Ref](files.lastRaised())
+	row := rows[(slices.IndexFunc(rows, func(r wire.Row) bool { return r.Ref() == last })+1)%len(rows)]
+	return row, cmp.Or(files.write(files.lastRaised(), row.Ref()), Raise(ctx, desk, row))
+}

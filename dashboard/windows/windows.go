@@ -1,0 +1,167 @@
+// Package windows shows sessions in native windows of the terminal around the
+// dashboard, and decides what closing one means. Start with Connect, or from
+// outside that terminal with Raise. Calls may wait seconds for the terminal.
+package windows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"sync"
+
+	"miao/dashboard/sessions"
+	"miao/dashboard/terminals"
+	"miao/dashboard/words"
+	"miao/internal/config"
+	"miao/internal/prefs"
+	"miao/internal/wire"
+)
+
+// Manager is miao's windows in one terminal.
+type Manager struct {
+	*terminals.Terminal
+	files files
+	place place
+	// showing keeps two calls from each opening a window for one session.
+	showing sync.Mutex
+}
+
+// Connect returns the terminal around this process, once that has answered.
+// After any error, sessions are to be attached in place.
+func Connect(ctx context.Context, desk sessions.Desk) (*Manager, error) {
+	m, err := reach(ctx, desk, place{Backend: desk.Config.Windows.Backend, Env: os.Environ()})
+	if err != nil {
+		return nil, err
+	}
+	m.place = place{Backend: m.Name(), Env: m.Locator()}
+	// ErrGone is an answer too.
+	if m.place.Window, err = m.Current(ctx); err != nil && !errors.Is(err, terminals.ErrGone) {
+		return nil, err
+	}
+	return m, nil
+}
+
+func reach(ctx context.Context, desk sessions.Desk, p place) (m *Manager, err error) {
+	m = &Manager{files: filesOf(desk), place: p}
+	if err := m.files.prepare(); err != nil {
+		return nil, err
+	}
+	m.Terminal, err = terminals.Detect(ctx, terminals.Options{
+		Env: p.Env, Backend: p.Backend, KittyPassword: desk.Config.Windows.KittyPassword, Dir: m.files.tags(),
+	})
+	return m, err
+}
+
+// Shown returns the window of each session that has one here.
+func (m *Manager) Shown(ctx context.Context) (map[wire.Ref]terminals.Window, error) {
+	list, err := m.List(ctx)
+	shown := map[wire.Ref]terminals.Window{}
+	for _, w := range list {
+		if t, ok := m.files.ticket(w.Tag); ok {
+			shown[t.Session] = w
+		}
+	}
+	return shown, err
+}
+
+// How says in what way to show a session.
+type How struct {
+	// Steal detaches every other window of the session, also one in this terminal.
+	Steal bool
+	// JustStarted and Resumed say where the session has come from.
+	JustStarted, Resumed bool
+	// Background leaves the focus where it is.
+	Background bool
+}
+
+// Show focuses the session's window, or opens one.
+func (m *Manager) Show(ctx context.Context, desk sessions.Desk, row wire.Row, how How) error {
+	m.showing.Lock()
+	defer m.showing.Unlock()
+	shown, err := m.Shown(ctx)
+	switch w, has := shown[row.Ref()]; {
+	case err != nil:
+		return err
+	case !has || how.Steal:
+		return m.open(ctx, desk, row, how)
+	case how.Background:
+		return nil
+	default:
+		return m.Focus(ctx, w)
+	}
+}
+
+func (m *Manager) open(ctx context.Context, desk sessions.Desk, row wire.Row, how How) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	id, title := wire.NewID(), title(desk.Config.Windows, row, how)
+	t := ticket{Session: row.Ref(), How: how, Place: place{Backend: m.place.Backend, Env: m.place.Env}}
+	if !m.Can().Title {
+		t.Title = title
+	}
+	if err := m.files.write(m.files.ticketPath(id), t); err != nil {
+		return err
+	}
+	// A window gets the terminal's environment, which may lead to another hub.
+	argv := []string{"/usr/bin/env"}
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
+		argv = append(argv, name+"="+os.Getenv(name))
+	}
+	chosen, _ := prefs.Load(desk.Client.Dirs()) // the dashboard reports a damaged file
+	t.Place.Window, err = m.Open(ctx, terminals.Spec{
+		Argv: append(argv, self, "window", id), Title: title, Tag: id, Background: how.Background,
+		Stacked: Layout(desk.Config, chosen) == config.Stacked && row.Agent != wire.Shell,
+	})
+	if _, alive := m.files.ticket(id); err != nil || !alive {
+		m.files.void(id)
+		return err
+	}
+	return m.files.write(m.files.ticketPath(id), t)
+}
+
+// Layout is the one in effect.
+func Layout(c config.Config, chosen prefs.Prefs) string {
+	return cmp.Or(chosen.Layout, c.Windows.Layout)
+}
+
+func title(settings config.Windows, row wire.Row, how How) string {
+	pattern := settings.NewTitle
+	if how.Resumed {
+		pattern = settings.ResumeTitle
+	}
+	return strings.NewReplacer(
+		"{agent}", cmp.Or(row.Agent, words.Title(row)), "{basename}", path.Base(row.Dir), "{cwd}", row.Dir, "{host}", row.Host, "{name}", words.Title(row),
+	).Replace(pattern)
+}
+
+// Detach closes the session's window, and reports whether it had one. The session runs on.
+func (m *Manager) Detach(ctx context.Context, session wire.Ref) (had bool, err error) {
+	shown, err := m.Shown(ctx)
+	w, had := shown[session]
+	if !had {
+		return false, err
+	}
+	m.files.void(w.Tag)
+	return true, m.Close(ctx, w)
+}
+
+// Stamp differs whenever Shown may have changed. It does not ask the terminal.
+func Stamp(desk sessions.Desk) string {
+	if info, err := os.Stat(filesOf(desk).tickets()); err == nil {
+		return fmt.Sprint(info.ModTime().UnixNano())
+	}
+	return ""
+}
+
+// Seen tells the host that the user has gone to the row, as not every terminal reports focus.
+func Seen(ctx context.Context, desk sessions.Desk, row wire.Row) {
+	if !row.Offline && (row.Marked || row.Status == wire.StatusDone) {
+		_ = desk.Client.Mark(ctx, row, wire.Mark{NeedsYou: new(false)}) // at worst it stays until a key is typed
+	}
+}
