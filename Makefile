@@ -2,6 +2,9 @@
 VERSION ?= 0.1.$(shell git rev-list --count HEAD 2>/dev/null || echo 0)
 LDFLAGS := -s -w -X miao/internal/version.Current=$(VERSION)
 
+# The same flags everywhere, so that builds, tests and checks share one cache.
+export GOFLAGS += -trimpath
+
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 .PHONY: build run test test-agents bench dist

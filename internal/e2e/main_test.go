@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 		serveHostile(loot)
 		return
 	}
-	code := rig.Main(m, "-race")
+	code := rig.Main(m)
 	if err := goleak.Find(); code == 0 && err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		code = 1

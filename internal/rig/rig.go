@@ -12,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -29,15 +31,15 @@ const (
 	poll     = 10 * time.Millisecond
 )
 
-// Main builds the binaries with the given flags and runs the tests. As root it
-// runs them in a network namespace that has only loopback.
-func Main(m *testing.M, buildFlags ...string) int {
+// Main builds the binaries, with the race detector if the tests have it, and runs
+// the tests. As root it runs them in a network namespace that has only loopback.
+func Main(m *testing.M) int {
 	err := prepareNamespace()
 	if err == nil && Bin() != "" {
 		return m.Run()
 	}
 	if err == nil {
-		err = buildAndRerun(buildFlags)
+		err = buildAndRerun()
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode()
@@ -51,10 +53,12 @@ func Main(m *testing.M, buildFlags ...string) int {
 // Bin is the folder that holds miao and miao-server.
 func Bin() string { return os.Getenv(binVar) }
 
-func build(dir string, flags []string) error {
-	args := append([]string{"build", "-o", dir + "/", "-ldflags", "-s -w -X miao/internal/version.Current=" + Version}, flags...)
-	cmd := exec.Command("go", append(args, "miao/cmd/miao", "miao/cmd/miao-server")...)
-	if len(flags) == 0 { // the race detector needs cgo
+func build(dir string) error {
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	cmd := exec.Command("go", "build", "-o", dir+"/", "-trimpath", fmt.Sprint("-race=", race),
+		"-ldflags", "-s -w -X miao/internal/version.Current="+Version, "miao/cmd/miao", "miao/cmd/miao-server")
+	if !race { // the race detector needs cgo
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -63,13 +67,13 @@ func build(dir string, flags []string) error {
 	return nil
 }
 
-func buildAndRerun(buildFlags []string) error {
+func buildAndRerun() error {
 	dir, err := os.MkdirTemp("", "miao-bin-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if err := errors.Join(os.Chmod(dir, 0o755), build(dir, buildFlags)); err != nil {
+	if err := errors.Join(os.Chmod(dir, 0o755), build(dir)); err != nil {
 		return err
 	}
 	cmd := exec.Command(os.Args[0], os.Args[1:]...)
