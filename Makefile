@@ -18,7 +18,6 @@ run: build
 # -count, because Go's cache does not know that the tests build cmd.
 test:
 	@internal/rig/setup.sh
-	@internal/rig/setup-terminals.sh
 	go test -race -count 1 -parallel 4 -timeout 12m ./...
 
 # NEWEST=1 takes each agent's newest release instead of the pinned one.
@@ -29,9 +28,10 @@ test-agents:
 
 BENCH ?= .
 bench:
-	@internal/rig/setup.sh
-	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
-	go test -run '^$$' -bench '$(BENCH)' ./internal/vt
+	@internal/rig/setup.sh bench
+	PATH=$${XDG_CACHE_HOME:-$$HOME/.cache}/miao-test/tmux-3.6/bin:$$PATH \
+		go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/bench ./server/repo
+	go test -p 1 -run '^$$' -bench '$(BENCH)' ./internal/vt ./dashboard/...
 
 # Each miao in dist carries the servers for all four platforms.
 dist:

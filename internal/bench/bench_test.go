@@ -5,11 +5,14 @@ package bench
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,8 +22,17 @@ import (
 const cols, rows = 120, 40
 
 func TestMain(m *testing.M) {
-	if version, err := exec.Command("tmux", "-V").Output(); err == nil && rig.Bin() != "" {
-		fmt.Printf("peer: %s", version)
+	if count := os.Getenv(mockVar); count != "" {
+		serveMockLink(count)
+		return
+	}
+	flag.Parse()
+	if flag.Lookup("test.bench").Value.String() == "" {
+		return // there are no tests, so nothing needs building
+	}
+	if rig.Bin() != "" {
+		versions, _ := exec.Command("sh", "-c", "tmux -V; ssh -V; dtach --version | head -1; mosh-server --version | head -1").CombinedOutput()
+		fmt.Printf("%s", versions)
 	}
 	os.Exit(rig.Main(m))
 }
@@ -36,29 +48,48 @@ func newPane(b *testing.B, cmd *exec.Cmd) *pane {
 	return &pane{rig.NewTerminal(b, cmd, cols, rows), b, make([]byte, 128<<10)}
 }
 
-// until reads up to text, and returns how many bytes that took.
-func (p *pane) until(text string) (read int) {
+// until reads up to each of the texts in turn, and returns how many bytes that took.
+func (p *pane) until(texts ...string) (read int) {
 	p.b.Helper()
 	rig.Must(p.b, p.Master.SetReadDeadline(time.Now().Add(2*time.Minute)))
-	for kept := 0; ; {
-		n, err := p.Master.Read(p.buf[kept:])
-		rig.Must(p.b, err)
-		if read += n; bytes.Contains(p.buf[:kept+n], []byte(text)) {
-			return read
+	var unseen []byte
+	for _, text := range texts {
+		for !bytes.Contains(unseen, []byte(text)) {
+			kept := copy(p.buf, unseen[max(len(unseen)-len(text), 0):])
+			n, err := p.Master.Read(p.buf[kept:])
+			rig.Must(p.b, err)
+			unseen, read = p.buf[:kept+n], read+n
 		}
-		kept = copy(p.buf, p.buf[max(kept+n-len(text), 0):kept+n])
+		_, unseen, _ = bytes.Cut(unseen, []byte(text))
 	}
+	return read
 }
 
-// inBoth shows a script in a miao window and in a tmux client.
-func inBoth(b *testing.B, l *rig.Laptop, script string) (miao, tmux *pane) {
-	script = "echo READY; " + script
-	miao = newPane(b, l.Command(l.Miao, "attach", l.Script("local", script)))
-	tmux = newPane(b, l.Tmux(cols, rows, "sh", "-c", script).Command("attach"))
-	miao.until("READY")
-	tmux.until("READY")
-	return miao, tmux
+func (p *pane) discard() {
+	var reading sync.WaitGroup
+	rig.Must(p.b, p.Master.SetReadDeadline(time.Time{}))
+	reading.Go(func() { _, _ = io.Copy(io.Discard, p.Master) })
+	p.b.Cleanup(func() {
+		p.Master.Close()
+		reading.Wait()
+	})
 }
+
+// mark is a text for round n that is in no escape sequence, and that a tool which sends only changes sends whole.
+func mark(n int) string { return string(rune('α' + n%17)) }
+
+// echo times one key, until the program has written it back.
+func echo(p *pane, n int) time.Duration {
+	rig.Pause(2 * time.Millisecond) // so that every process has gone back to sleep
+	return timed(func() {
+		p.Type(mark(n))
+		p.until(mark(n))
+	})
+}
+
+const echoing = "stty raw -echo; echo READY; exec cat"
+
+const logLineSize = 81
 
 func logLines(size int) string {
 	var log strings.Builder

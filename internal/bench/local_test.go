@@ -16,92 +16,107 @@ import (
 )
 
 func BenchmarkFlood(b *testing.B) {
-	for _, megabytes := range []int{5, 50} {
-		b.Run(fmt.Sprintf("%dMB", megabytes), func(b *testing.B) {
-			l := rig.NewLaptop(b)
-			rig.WriteFile(b, l.Path("log"), logLines(megabytes*1e6))
-			miao, tmux := inBoth(b, l, `stty -echo; while read -r n; do cat log; echo "END-$n"; done`)
-			times := map[*pane][]time.Duration{}
-			for round := range 5 {
-				for _, p := range []*pane{miao, tmux} {
+	for _, size := range []int{5, 50} {
+		b.Run(fmt.Sprintf("%dMB", size), func(b *testing.B) {
+			results, log := newTable(b, "tmux"), logLines(size*1e6)
+			var rounds []func(n int)
+			for _, name := range localTools {
+				t := newLocal(b, name)
+				rig.WriteFile(b, t.machine.Path("log"), log)
+				p := t.show(`stty -echo; echo READY; while read -r mark; do cat log; echo "$mark"; done`)
+				rounds = append(rounds, func(n int) {
 					var read int
-					times[p] = append(times[p], timed(func() {
-						p.Type(fmt.Sprintf("%d\r", round))
-						read = p.until(fmt.Sprintf("END-%d", round))
-					}))
-					if p == miao && read < megabytes*1e6 {
+					before := t.cpuTime()
+					results.add(name, "ms", ms(timed(func() {
+						p.Type(mark(n) + "\r")
+						read = p.until(mark(n))
+					})))
+					results.add(name, "CPU ms", ms(t.cpuTime()-before))
+					if results.add(name, "MB delivered", float64(read)/1e6); name == "miao" && read < len(log) {
 						b.Fatalf("only %d bytes reached the window", read)
 					}
-				}
+				})
 			}
-			compare(b, times[miao], "tmux", times[tmux])
+			interleave(5, rounds)
 		})
 	}
 }
 
-// echo times one key, until the program has written it back.
-func echo(p *pane, n int) time.Duration {
-	key := string(rune('α' + n%17)) // in no escape sequence
-	rig.Pause(2 * time.Millisecond) // so that every process has gone back to sleep
-	return timed(func() {
-		p.Type(key)
-		p.until(key)
-	})
-}
-
-const echoing = "stty raw -echo; exec cat"
-
-func BenchmarkEcho(b *testing.B) {
-	miao, tmux := inBoth(b, rig.NewLaptop(b), echoing)
-	var ours, theirs []time.Duration
-	for n := range 1000 {
-		ours, theirs = append(ours, echo(miao, n)), append(theirs, echo(tmux, n))
+// interleave gives each tool one round in turn.
+func interleave(count int, rounds []func(n int)) {
+	for n := range count {
+		for _, round := range rounds {
+			round(n)
+		}
 	}
-	compare(b, ours, "tmux", theirs)
-	b.ReportMetric(ms(percentile(ours, 99)), "miao-p99-ms")
-	b.ReportMetric(ms(percentile(theirs, 99)), "tmux-p99-ms")
 }
 
-// BenchmarkReattach runs from exec until the window has all that it will show. For tmux that is one screen.
+func BenchmarkEcho(b *testing.B) { compareEchoes(b, newLocal, localTools, "tmux", 1000) }
+
+func compareEchoes(b *testing.B, setUp func(*testing.B, string) *tool, names []string, peer string, keys int) {
+	results := newTable(b, peer)
+	var rounds []func(n int)
+	for _, name := range names {
+		p := setUp(b, name).show(echoing)
+		rounds = append(rounds, func(n int) { results.add(name, "ms", ms(echo(p, n))) })
+	}
+	interleave(keys, rounds)
+	for _, name := range names {
+		results.add(name, "p99 ms", results.at(99, name, "ms"))
+	}
+}
+
+// BenchmarkReattach runs from exec until the window has all that it will show. Only miao sends the history.
 func BenchmarkReattach(b *testing.B) {
-	for _, lines := range []int{10_000, 100_000} {
+	for _, lines := range []int{2500, 10_000, 100_000} {
 		b.Run(fmt.Sprintf("%d-lines", lines), func(b *testing.B) {
-			l := rig.NewLaptop(b)
-			l.Configure(fmt.Sprintf("[launcher]\nscrollback_lines = %d\n", lines))
-			script := fmt.Sprintf("seq -f 'line %%g of the history' %d; echo END; exec cat", lines)
-			id, tmux := l.Script("local", script), l.Tmux(cols, rows, "sh", "-c", script)
-			l.AwaitScreen(id, "END")
-			tmux.Await("END")
-			var ours, theirs []time.Duration
-			for range 11 {
-				var miao, client *pane
-				ours = append(ours, timed(func() {
-					miao = newPane(b, l.Command(l.Miao, "attach", id))
-					miao.until(fmt.Sprintf("line %d of", lines-2*rows))
-				}))
-				theirs = append(theirs, timed(func() {
-					client = newPane(b, tmux.Command("attach"))
-					client.until("END")
-				}))
-				miao.Signal(syscall.SIGKILL)
-				client.Signal(syscall.SIGKILL)
+			results := newTable(b, "tmux")
+			var rounds []func(n int)
+			for _, name := range []string{"tmux", "zellij", "miao"} {
+				t := newLocal(b, name)
+				t.laptop.Configure(fmt.Sprintf("[launcher]\nscrollback_lines = %d\n", lines))
+				rig.WriteFile(b, t.machine.Path("log"), logLines((lines-1)*logLineSize)+mark(0)+"\n"+logLines(rows*logLineSize)+mark(1))
+				attach := t.hold("cat log; exec cat")
+				look := func() (read int, took time.Duration) {
+					var p *pane
+					took = timed(func() {
+						if p = newPane(b, attach()); name == "miao" {
+							read = p.until(mark(0), mark(1))
+						} else {
+							read = p.until(mark(1))
+						}
+					})
+					p.Signal(syscall.SIGKILL)
+					rig.Pause(100 * time.Millisecond) // for its server to notice
+					return read, took
+				}
+				look()
+				rounds = append(rounds, func(int) {
+					read, took := look()
+					results.add(name, "ms", ms(took))
+					results.add(name, "KB delivered", float64(read)/1e3)
+				})
 			}
-			compare(b, ours, "tmux", theirs)
+			interleave(21, rounds)
 		})
 	}
 }
 
-func cpuTime(pid int) (total time.Duration) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))
-	for _, thread := range threads {
-		running, _, _ := strings.Cut(rig.ReadFile(thread), " ")
-		nanoseconds, _ := strconv.Atoi(running)
-		total += time.Duration(nanoseconds)
+// BenchmarkFootprint counts all of a tool's processes, once its sessions have gone quiet.
+func BenchmarkFootprint(b *testing.B) {
+	const sessions, lines, settle = 50, 10_000, 5 * time.Second
+	results := newTable(b, "tmux")
+	for _, name := range []string{"tmux", "miao"} {
+		t := newLocal(b, name)
+		rig.WriteFile(b, t.machine.Path("log"), logLines((lines+rows)*logLineSize))
+		for range sessions {
+			t.hold("cat log; echo >>printed; exec cat")
+		}
+		rig.Until(b, "the output", func() bool { return len(rig.ReadFile(t.machine.Path("printed"))) == sessions })
+		rig.Pause(settle)
+		results.add(name, "PSS MB", t.pss())
 	}
-	return total
 }
-
-func megabytes(b *testing.B, pid int) float64 { return float64(rig.PrivateMemory(b, pid)) / 1e6 }
 
 // BenchmarkIdle looks at a session with a full history of 10,000 lines.
 func BenchmarkIdle(b *testing.B) {

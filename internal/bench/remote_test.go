@@ -4,19 +4,13 @@ package bench
 
 import (
 	"fmt"
-	"io"
-	"os/exec"
+	"os"
 	"strings"
-	"sync"
+	"syscall"
 	"testing"
 	"time"
 
 	"miao/internal/rig"
-)
-
-const (
-	roundTrip = 40 * time.Millisecond
-	bandwidth = 10e6
 )
 
 // BenchmarkWake runs from the end of a sleep until every window shows a line
@@ -94,74 +88,125 @@ func BenchmarkDeploy(b *testing.B) {
 	compare(b, []time.Duration{ours}, "ssh", []time.Duration{theirs})
 }
 
-// echoes types for a while, and returns the echoes and the share of the link that was used meanwhile.
-func echoes(p *pane, network *rig.Network) (samples []time.Duration, percentFull float64) {
-	const warmUp, length = 2 * time.Second, 12 * time.Second
-	rig.Pause(warmUp)
-	upBefore, downBefore := network.Delivered()
-	began := time.Now()
-	for n := 0; time.Since(began) < length; n++ {
-		samples = append(samples, echo(p, n))
+// BenchmarkWakeOne has one window of each tool that comes back by itself. All of the laptop is stopped.
+func BenchmarkWakeOne(b *testing.B) {
+	const sleep = 5 * time.Second
+	results := newTable(b, "ssh+tmux")
+	var rounds []func(n int)
+	for _, name := range []string{"ssh+tmux", "mosh", "miao"} {
+		t := newRemote(b, name)
+		rig.WriteFile(b, t.machine.Path("news"), "READY\n")
+		p := t.show("exec tail -f news")
+		rounds = append(rounds, func(n int) {
+			t.signal(syscall.SIGSTOP, t.laptop.Machine)
+			t.host.Network.Lose()
+			t.machine.Sh("echo " + mark(n) + " >>news")
+			rig.Pause(sleep)
+			t.host.Network.Restore()
+			t.signal(syscall.SIGCONT, t.laptop.Machine)
+			results.add(name, "ms", ms(timed(func() { p.until(mark(n)) })))
+		})
 	}
-	up, down := network.Delivered()
-	return samples, 100 * 8 * float64(max(up-upBefore, down-downBefore)) / time.Since(began).Seconds() / bandwidth
+	interleave(3, rounds)
 }
 
-func (p *pane) discard() {
-	var reading sync.WaitGroup
-	reading.Go(func() { _, _ = io.Copy(io.Discard, p.Master) })
-	p.b.Cleanup(func() {
-		p.Master.Close()
-		reading.Wait()
-	})
-}
+func BenchmarkRemoteEcho(b *testing.B) { compareEchoes(b, newRemote, remoteTools, "ssh", 150) }
 
-// BenchmarkEchoBeside types in one window while the link is busy. The peer is
-// ssh doing the same over one connection, through its ControlMaster.
+const flood = "echo READY; while cat log; do :; done"
+
+// BenchmarkEchoBeside types in one window while the link is busy. The tools take
+// turns of 12 s, since a flood also uses the processor. A peer uploads through ssh.
 func BenchmarkEchoBeside(b *testing.B) {
-	const flood = "while cat $HOME/log; do :; done"
 	for _, load := range []string{"flood", "four-floods", "upload"} {
 		b.Run(load, func(b *testing.B) {
-			l := rig.NewLaptop(b)
-			l.StartDisplay()
-			box := l.AddHost("box", "--clipboard", "on")
-			rig.WriteFile(b, box.Path("log"), logLines(1e6))
-			box.Network.Shape(roundTrip, bandwidth)
-			typing := newPane(b, l.Command(l.Miao, "attach", l.Script("box", "echo READY; "+echoing)))
-			typing.until("READY")
-			floods := map[string]int{"flood": 1, "four-floods": 4}[load]
-			for range floods {
-				newPane(b, l.Command(l.Miao, "attach", l.Script("box", flood))).discard()
+			results := newTable(b, "ssh")
+			for _, name := range remoteTools {
+				b.Run(name, func(b *testing.B) {
+					t := newRemote(b, name)
+					rig.WriteFile(b, t.machine.Path("log"), logLines(1e6))
+					typing := t.show(echoing)
+					var floods []*pane
+					for range map[string]int{"flood": 1, "four-floods": 4}[load] {
+						floods = append(floods, t.show("stty -echo; echo READY; read -r _; "+flood))
+					}
+					for _, p := range floods {
+						p.Type("\r")
+						p.discard()
+					}
+					if floods == nil {
+						t.startUpload()
+					}
+					typeBeside(t, typing, results)
+				})
 			}
-			if floods == 0 {
-				l.Copy("image/png", rig.Screenshot(b, 3000, 2400))
-				pasting := newPane(b, l.Command(l.Miao, "attach", l.Script("box", "echo READY; "+echoing)))
-				pasting.until("READY")
-				pasting.Type("\x16")
-			}
-			ours, full := echoes(typing, box.Network)
-
-			peer := rig.NewHost(b, "peer")
-			rig.WriteFile(b, peer.Path("log"), logLines(1e6))
-			l.Do("host", "suspend", "box")
-			peer.Network.Shape(roundTrip, bandwidth)
-			ssh := func(args ...string) *exec.Cmd {
-				return l.Command("ssh", append([]string{"-F", peer.SSHConfig, "-S", l.Dir + "/master"}, args...)...)
-			}
-			// A pty is not asked for, since an sshd that is not root may have none to give.
-			typing = newPane(b, l.Command("sh", append([]string{"-c", `stty raw -echo; exec "$@"`, "sh"}, ssh("-M", "peer", "echo READY; exec cat").Args...)...))
-			typing.until("READY")
-			for range floods {
-				newPane(b, ssh("peer", flood)).discard()
-			}
-			if floods == 0 {
-				newPane(b, l.Command("sh", append([]string{"-c", `exec "$@" </dev/zero`, "sh"}, ssh("peer", "cat >/dev/null").Args...)...))
-			}
-			theirs, _ := echoes(typing, peer.Network)
-			compare(b, ours, "ssh", theirs)
-			b.ReportMetric(ms(percentile(ours, 99)), "miao-p99-ms")
-			b.ReportMetric(full, "%-of-link")
 		})
+	}
+}
+
+func (t *tool) startUpload() {
+	if l := t.laptop; t.name == "miao" {
+		l.StartDisplay()
+		l.Copy("image/png", rig.Screenshot(t.b, 3000, 2400))
+		t.show(echoing).Type("\x16")
+	} else {
+		newPane(t.b, l.Command("sh", append([]string{"-c", `exec "$@" </dev/zero`, "sh"}, t.ssh("box", "cat >/dev/null")...)...))
+	}
+}
+
+func typeBeside(t *tool, typing *pane, results *table) {
+	const warmUp, length = 2 * time.Second, 12 * time.Second
+	t.b.ReportMetric(0, "ns/op")
+	rig.Pause(warmUp)
+	upBefore, downBefore := t.host.Network.Delivered()
+	began := time.Now()
+	for n := 0; time.Since(began) < length; n++ {
+		results.add(t.name, "ms", ms(echo(typing, n)))
+	}
+	up, down := t.host.Network.Delivered()
+	results.add(t.name, "p99 ms", results.at(99, t.name, "ms"))
+	results.add(t.name, "% of link", 100*8*float64(max(up-upBefore, down-downBefore))/time.Since(began).Seconds()/bandwidth)
+}
+
+// BenchmarkInterrupt runs from Ctrl-C, 3 s into a flood, to the line that the program prints once it has stopped.
+func BenchmarkInterrupt(b *testing.B) {
+	results := newTable(b, "ssh")
+	var rounds []func(n int)
+	for _, name := range remoteTools {
+		t := newRemote(b, name)
+		rig.WriteFile(b, t.machine.Path("log"), logLines(100e6))
+		p := t.show(`trap : INT; stty -echo; echo READY; while read -r mark; do while cat log; do :; done; echo "$mark"; done`)
+		rounds = append(rounds, func(n int) {
+			p.Type(mark(n) + "\r")
+			for began := time.Now(); time.Since(began) < 3*time.Second; {
+				p.until("\n")
+			}
+			results.add(name, "ms", ms(timed(func() {
+				p.Type("\x03")
+				p.until(mark(n))
+			})))
+		})
+	}
+	interleave(5, rounds)
+}
+
+// BenchmarkRecorded plays what agents really printed, in pieces of 512 bytes about 10 ms apart, and counts it on the link.
+func BenchmarkRecorded(b *testing.B) {
+	results := newTable(b, "ssh")
+	for _, name := range remoteTools {
+		t := newRemote(b, name)
+		for _, agent := range []string{"claude-inline", "codex", "opencode"} {
+			recording, err := os.ReadFile("../vt/testdata/" + agent + ".raw")
+			rig.Must(b, err)
+			rig.WriteFile(b, t.machine.Path(agent), string(recording))
+			p := t.show(fmt.Sprintf(`stty -echo; echo READY; read -r _; stty raw
+				for _ in $(seq %d); do dd bs=512 count=1 2>/dev/null; sleep 0.01; done <%s; printf '\033[?2026l%s'; exec cat >/dev/null`,
+				len(recording)/512+1, agent, mark(0)))
+			_, before := t.host.Network.Delivered()
+			p.Type("\r")
+			p.until(mark(0))
+			_, after := t.host.Network.Delivered()
+			results.add(name, agent+" KB", float64(after-before)/1e3)
+		}
 	}
 }
 

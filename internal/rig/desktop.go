@@ -16,16 +16,16 @@ import (
 var zellijVersion string
 
 // NeedZellij puts the pinned zellij on the machine's PATH, with sockets of its own and no
-// greetings. Without one it skips the test, which setup-terminals.sh has announced. In CI it fails.
+// greetings. Without one it skips the test, which setup.sh has announced. In CI it fails.
 func (m *Machine) NeedZellij() {
 	m.t.Helper()
 	cache, err := os.UserCacheDir()
 	Must(m.t, err)
 	program := filepath.Join(cache, "miao-test", "zellij-"+strings.TrimSpace(zellijVersion), "bin/zellij")
 	if _, err := os.Stat(program); err != nil && os.Getenv("CI") != "" {
-		m.t.Fatalf("run internal/rig/setup-terminals.sh: %v", err)
+		m.t.Fatalf("run internal/rig/setup.sh: %v", err)
 	} else if err != nil {
-		m.t.Skipf("run internal/rig/setup-terminals.sh: %v", err)
+		m.t.Skipf("run internal/rig/setup.sh: %v", err)
 	}
 	m.Install("zellij", "exec '"+program+`' "$@"`)
 	m.Env = m.Env.With("ZELLIJ_SOCKET_DIR", filepath.Join(m.Dir, "zellij")).With("TMPDIR", m.Dir)

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Gets what the tests need: system packages and, in a cache, pinned agents and an earlier miao.
+# Gets what the tests need: system packages and, in a cache, pinned agents, zellij and an earlier miao.
+# `setup.sh bench` also gets the peers that only the benchmarks use.
 set -eu
 
 here=$(dirname "$0")
@@ -11,11 +12,16 @@ if [ "$(uname -s)" != Linux ]; then
 	exit 1
 fi
 
+needs="ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm
+	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin direnv:direnv sway:sway wl-paste:wl-clipboard
+	qemu-aarch64:qemu-user kitty:kitty dbus-daemon:dbus-daemon systemd-inhibit:systemd"
+[ "${1:-}" != bench ] || needs="$needs dtach:dtach mosh:mosh"
 missing=
-for need in ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip git:git vim:vim gcc:gcc npm:npm \
-	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin direnv:direnv sway:sway wl-paste:wl-clipboard qemu-aarch64:qemu-user; do
+for need in $needs; do
 	command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done
+# kitty draws with OpenGL, in software under Xvfb, and does not start without a font.
+case $missing in *kitty*) missing="$missing libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxrandr2 fonts-dejavu-core" ;; esac
 if [ -n "$missing" ]; then
 	if [ "$(id -u)" = 0 ]; then
 		as_root=env
@@ -31,6 +37,21 @@ if [ -n "$missing" ]; then
 	# shellcheck disable=SC2086 # one word for each package
 	$as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $missing >/dev/null
 fi
+
+# from_conda_forge NAME VERSION CONSEQUENCE gets what Debian lacks.
+from_conda_forge() {
+	if [ -x "$cache/$1-$2/bin/$1" ]; then
+		return
+	elif ! command -v micromamba >/dev/null; then
+		echo "No micromamba to fetch $1 with: $3. Install micromamba, or put $1 $2 in $cache/$1-$2/bin." >&2
+		return
+	fi
+	echo "Fetching $1 $2 into $cache" >&2
+	rm -rf "${cache:?}/$1-$2"
+	micromamba create --quiet --yes --prefix "$cache/$1-$2" --override-channels --channel conda-forge "$1=$2" >/dev/null
+}
+from_conda_forge zellij "$(cat "$here/zellij-version")" "what needs it is skipped"
+[ "${1:-}" != bench ] || from_conda_forge tmux 3.6 "the one on the PATH is used"
 
 "$here/fetch.sh" claude codex
 
