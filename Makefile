@@ -7,7 +7,7 @@ export GOFLAGS += -trimpath
 
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: build run test test-agents bench dist
+.PHONY: build run test test-agents bench chaos dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/miao ./cmd/miao-server
@@ -32,6 +32,13 @@ bench:
 	PATH=$${XDG_CACHE_HOME:-$$HOME/.cache}/miao-test/tmux-3.6/bin:$$PATH \
 		go test -p 1 -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./internal/bench ./server/repo
 	go test -p 1 -run '^$$' -bench '$(BENCH)' ./internal/vt ./dashboard/...
+
+# With no SEED it takes a new one. WORLDS share the faults, and run side by side.
+FAULTS ?= 1000
+WORLDS ?= 1
+chaos:
+	@internal/rig/setup.sh
+	go test -v -count 1 -parallel $(WORLDS) -timeout 0 ./internal/chaos -seed $(or $(SEED),$$(date +%s)) -faults $(FAULTS) -worlds $(WORLDS)
 
 # Each miao in dist carries the servers for all four platforms.
 dist:

@@ -21,7 +21,7 @@ func (l *Laptop) StartDisplay() {
 	numbers, writer, err := os.Pipe()
 	Must(l.t, err)
 	defer numbers.Close()
-	cmd := l.Command("Xvfb", "-displayfd", "3", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x800x24")
+	cmd := l.Lasting("Xvfb", "-displayfd", "3", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x800x24")
 	cmd.ExtraFiles = []*os.File{writer}
 	startServer(l.t, cmd)
 	writer.Close()
@@ -56,7 +56,7 @@ func (l *Laptop) StartWayland() (fill func(mime string, data []byte)) {
 // Copy puts data on the laptop's clipboard, and returns the pid of its owner.
 func (l *Laptop) Copy(mime string, data []byte) int {
 	l.t.Helper()
-	cmd := l.Command("xclip", "-selection", "clipboard", "-quiet", "-t", mime, "-i")
+	cmd := l.Lasting("xclip", "-selection", "clipboard", "-quiet", "-t", mime, "-i")
 	cmd.Stdin = bytes.NewReader(data)
 	startServer(l.t, cmd)
 	Until(l.t, "the clipboard to change", func() bool {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
@@ -31,6 +32,7 @@ type Host struct {
 	mu       sync.Mutex
 	settings []string
 	env      proc.Env // Env as it was when the host was last added
+	servers  sync.Map // the pid of each connection's sshd
 }
 
 // NewHost starts a host.
@@ -130,7 +132,20 @@ func (h *Host) serve(conn *net.TCPConn) {
 		h.t.Errorf("start sshd: %v; run `make test`, which installs it", err)
 		return
 	}
+	h.servers.Store(cmd.Process.Pid, true)
+	defer h.servers.Delete(cmd.Process.Pid)
 	_ = cmd.Wait()
+}
+
+// KillServers sends SIGKILL to every sshd of the host, and to nothing that one has started.
+func (h *Host) KillServers() {
+	for server := range h.servers.Range {
+		for _, p := range append(proc.Descendants(server.(int)), proc.Process{PID: server.(int), Name: "sshd"}) {
+			if strings.HasPrefix(p.Name, "sshd") {
+				_ = syscall.Kill(p.PID, syscall.SIGKILL)
+			}
+		}
+	}
 }
 
 // AddArgs is the command line that adds the host to a laptop. Logins get Env as it is now.

@@ -51,6 +51,13 @@ func (m *Machine) Command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// Lasting is Command with no time limit, for a program that its caller ends.
+func (m *Machine) Lasting(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = m.Home, m.Env, time.Second
+	return cmd
+}
+
 // Run runs cmd with no terminal.
 func Run(t testing.TB, cmd *exec.Cmd) Outcome {
 	t.Helper()
@@ -103,6 +110,9 @@ func list[T any](l *Laptop, args ...string) (items []T) {
 // Rows is `miao ls`.
 func (l *Laptop) Rows() []wire.Row { return list[wire.Row](l, "ls") }
 
+// Hosts is `miao host ls`.
+func (l *Laptop) Hosts() []wire.Host { return list[wire.Host](l, "host", "ls") }
+
 // Row returns a session's row, or the zero row.
 func (l *Laptop) Row(id string) wire.Row {
 	l.t.Helper()
@@ -138,7 +148,7 @@ func (l *Laptop) AwaitScreen(id, text string) (screen string) {
 func (l *Laptop) AwaitHost(name string, state wire.HostState) (host wire.Host) {
 	l.t.Helper()
 	Await(l.t, func() bool {
-		for _, host = range list[wire.Host](l, "host", "ls") {
+		for _, host = range l.Hosts() {
 			if host.Name == name {
 				break
 			}

@@ -31,7 +31,8 @@ type Machine struct {
 	Dir, Home string
 	Env       proc.Env
 
-	t testing.TB
+	t       testing.TB
+	mounted bool
 }
 
 func newMachine(t testing.TB) *Machine {
@@ -124,5 +125,8 @@ func (m *Machine) checkLeaks() {
 		}
 	}
 	_ = os.RemoveAll(m.Dirs().Sockets)
+	if m.mounted {
+		_ = syscall.Unmount(m.Home, syscall.MNT_DETACH)
+	}
 	_ = os.RemoveAll(m.Dir)
 }

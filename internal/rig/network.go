@@ -139,6 +139,17 @@ func (n *Network) Restore() { n.change(func() { n.stalled, n.lost = false, false
 // Cut closes every connection at both ends.
 func (n *Network) Cut() { n.change(n.cutLocked) }
 
+// Expire closes the connections that Lose has silenced, as TCP does in the end.
+func (n *Network) Expire() {
+	n.change(func() {
+		for p := range n.pairs {
+			if p.lost {
+				n.closeLocked(p)
+			}
+		}
+	})
+}
+
 // CutAfter cuts once, when this many more bytes have been sent to the host.
 func (n *Network) CutAfter(bytes int64) { n.change(func() { n.cutAfter = n.up.taken + bytes }) }
 
@@ -150,11 +161,15 @@ func (n *Network) Refuse() { n.listener.Close() }
 
 func (n *Network) cutLocked() {
 	for p := range n.pairs {
-		p.closed = true
-		p.client.Close()
-		p.server.Close()
+		n.closeLocked(p)
 	}
-	clear(n.pairs)
+}
+
+func (n *Network) closeLocked(p *pair) {
+	p.closed = true
+	p.client.Close()
+	p.server.Close()
+	delete(n.pairs, p)
 }
 
 func (n *Network) connect(client net.Conn) {

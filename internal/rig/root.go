@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -30,6 +31,29 @@ func Mount(t testing.TB, dir string, flags uintptr, options string) {
 	Must(t, os.MkdirAll(dir, 0o700))
 	Must(t, unix.Mount("tmpfs", dir, "tmpfs", flags, options))
 	t.Cleanup(func() { _ = unix.Unmount(dir, unix.MNT_DETACH) })
+}
+
+const roomyHome = "size=1g,mode=700"
+
+// MountHome puts the home on a disk of its own, for FillDisk. Call it before anything runs there.
+func (m *Machine) MountHome() {
+	m.t.Helper()
+	NeedRoot(m.t)
+	Must(m.t, unix.Mount("tmpfs", m.Home, "tmpfs", 0, roomyHome))
+	m.mounted = true
+	m.MoveHome(m.Home)
+}
+
+// FillDisk shrinks a mounted home to what it holds, until free is called.
+func (m *Machine) FillDisk() (free func()) {
+	m.t.Helper()
+	resize := func(options string) error { return unix.Mount("", m.Home, "", unix.MS_REMOUNT, options) }
+	Until(m.t, "the disk to shrink", func() bool { // it refuses if more has been written meanwhile
+		var disk unix.Statfs_t
+		Must(m.t, unix.Statfs(m.Home, &disk))
+		return resize(fmt.Sprintf("nr_blocks=%d", disk.Blocks-disk.Bfree)) == nil
+	})
+	return func() { Must(m.t, resize(roomyHome)) }
 }
 
 // Password is what a host takes once it has been told to AskPassword.

@@ -1,0 +1,70 @@
+//go:build linux
+
+package chaos
+
+import (
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"miao/internal/rig"
+	"miao/internal/wire"
+)
+
+// wait is a question that a program asks. It stands through a few faults.
+type wait struct {
+	question string
+	// It must raise from least to most alerts.
+	least, most int
+	// isNew lasts until its alert has been seen.
+	isNew bool
+}
+
+func (w *world) alertLog() string { return filepath.Join(w.laptop.Dir, "alerts") }
+
+func (w *world) endWaits(s step) {
+	for _, session := range w.sessions {
+		if ends := s.IntN(3) == 0; session.wait != nil && (ends || session == s.target) {
+			session.wait = nil
+			session.order("idle")
+		}
+	}
+}
+
+// raiseWait has the target ask just before the fault, so that its alert may be on its way.
+func (w *world) raiseWait(s step) {
+	asked := &wait{question: fmt.Sprint("question ", len(w.waits)+1), least: 1, most: 1, isNew: true}
+	w.waits[asked.question], s.target.wait = asked, asked
+	s.target.order("ask", asked.question)
+	if lead := s.upTo(160 * time.Millisecond); lead%2 == 0 {
+		w.pass(lead / 2)
+	}
+}
+
+// checkAlerts counts all alerts each time, so a late second one is found too.
+func (w *world) checkAlerts() {
+	w.await(func() (lacking string) {
+		counts := map[string]int{}
+		for alert := range strings.Lines(rig.ReadFile(w.alertLog())) {
+			var row struct{ Request wire.Question }
+			if !strings.HasSuffix(alert, "\n") {
+				return "an alert is cut short: " + alert
+			} else if json.Unmarshal([]byte(alert), &row) != nil || w.waits[row.Request.Summary] == nil {
+				w.t.Fatalf("an alert is for no wait: %s", alert)
+			}
+			counts[row.Request.Summary]++
+		}
+		for question, asked := range w.waits {
+			if counts[question] > asked.most {
+				w.t.Fatalf("%s raised %d alerts", question, counts[question])
+			} else if counts[question] < asked.least {
+				lacking = question + " has raised no alert"
+			} else {
+				asked.isNew = false
+			}
+		}
+		return lacking
+	})
+}

@@ -1,0 +1,133 @@
+//go:build linux
+
+package chaos
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"miao/internal/rig"
+	"miao/internal/vt"
+)
+
+// window is one `miao attach`.
+type window struct {
+	*rig.Window
+	session  *session
+	readOnly bool
+	resized  bool
+	// restOfPaste holds keys back, as a terminal does while it pastes.
+	restOfPaste string
+	// The scrollback has been checked up to the row top, which must hold the line next. That is 0 in a new window.
+	top  uint64
+	next int
+}
+
+func (s *session) open(readOnly bool) *window {
+	l := s.w.laptop
+	cmd := l.Lasting(l.Miao, "attach", s.id, "--read-only="+strconv.FormatBool(readOnly))
+	return &window{Window: rig.NewWindow(s.w.t, cmd, s.cols, s.rows), session: s, readOnly: readOnly}
+}
+
+// awaitWindows waits until all windows work again, with no command run to help them, and checks what they show.
+func (w *world) awaitWindows() {
+	for _, s := range w.sessions {
+		s.print(1)
+	}
+	for _, s := range w.sessions {
+		for _, win := range s.windows {
+			win.endPaste()
+			if w.isAway {
+				win.awaitLastLine()
+			}
+			win.awaitKey()
+		}
+		for _, win := range s.windows {
+			win.awaitLastLine()
+		}
+		if s.windows[0].resized {
+			s.checkScreens()
+		}
+		for _, win := range s.windows {
+			win.checkLines()
+		}
+	}
+}
+
+func (win *window) checkOpen() {
+	if win.session.checkAlive(); win.HasExited() {
+		win.session.w.t.Fatalf("a window of %s has ended:\n%s", win.session.name, win.Screen())
+	}
+}
+
+// awaitLastLine waits for the newest line, with no notice below it.
+func (win *window) awaitLastLine() {
+	s := win.session
+	s.w.await(func() string {
+		win.checkOpen()
+		screen := win.Screen()
+		isShown := strings.HasSuffix(strings.TrimRight(screen, "\n"), line(s.printed))
+		if !isShown && strings.Contains(screen, "miao: ") && !s.w.isAway {
+			win.press() // which takes a notice away
+		}
+		return unless(isShown, "a window of %s does not end in line %d:\n%s", s.name, s.printed, screen)
+	})
+}
+
+// checkScreens compares resized windows with the holder. It then scrolls away what
+// the resize may have repeated, so that the lines can be counted again.
+func (s *session) checkScreens() {
+	for _, win := range s.windows {
+		s.w.await(func() string {
+			shown, held := strings.TrimRight(win.Screen(), "\n"), strings.TrimRight(s.w.laptop.Try("peek", s.id).Stdout, "\n")
+			return unless(shown == held, "a resized window of %s shows\n%s\nbut its holder has\n%s", s.name, shown, held)
+		})
+	}
+	s.print(2 * s.rows)
+	for _, win := range s.windows {
+		win.awaitLastLine()
+		win.Inspect(func(m *vt.Model) { win.top, win.next, win.resized = m.Top(), s.printed-s.rows+2, false })
+	}
+}
+
+var skippedMark = regexp.MustCompile(`^(\d+) lines? skipped$`)
+
+// checkLines wants each line once and in order, or a mark that counts those which the holder no longer had.
+func (win *window) checkLines() {
+	s := win.session
+	var rows []string
+	onScreen, top := 0, win.top
+	s.w.await(func() string { // a catch-up may be half drawn
+		win.Inspect(func(m *vt.Model) {
+			screen := strings.Split(strings.TrimRight(strings.Join(m.Lines(false), "\n"), "\n"), "\n")
+			top, onScreen = m.Top(), len(screen)
+			rows = slices.Concat(m.History(int(top-win.top), false), screen)
+		})
+		// A new window gets the screen first, and then the history.
+		isWhole := rows[len(rows)-1] == line(s.printed) && (win.next > 0 || len(rows) >= min(s.printed, scrollback/2))
+		return unless(isWhole, "a window of %s has only %d rows, which end in %q", s.name, len(rows), rows[len(rows)-1])
+	})
+	next := win.next
+	for i, row := range rows {
+		if next == 0 { // a new window starts with blank rows, and perhaps the rest of a wrapped line
+			if _, _ = fmt.Sscanf(row, "line %d", &next); next == 0 {
+				continue
+			}
+		}
+		if mark := skippedMark.FindStringSubmatch(row); mark != nil {
+			count, _ := strconv.Atoi(mark[1])
+			if next += count; s.printed-next < scrollback {
+				s.w.t.Fatalf("a window of %s says %q up to line %d of %d, but the holder keeps %d", s.name, row, next, s.printed, scrollback)
+			}
+		} else if next++; row != line(next-1) {
+			s.w.t.Fatalf("a window of %s has %q where line %d belongs, in:\n%s", s.name, row, next-1, strings.Join(rows[max(i-4, 0):min(i+5, len(rows))], "\n"))
+		}
+	}
+	if next != s.printed+1 {
+		s.w.t.Fatalf("a window of %s has %d lines, not %d", s.name, next-1, s.printed)
+	}
+	win.top, win.next = top, next-onScreen
+}
