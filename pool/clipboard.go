@@ -39,7 +39,7 @@ func (s *Session) handOverLocked(file wire.Stored, taken func()) {
 	if route.Keys != "" {
 		s.keyboard.press([]byte(route.Keys), nil)
 	}
-	if !route.Asks {
+	if !route.Asks && !route.Apart {
 		taken()
 		return
 	}
@@ -50,6 +50,13 @@ func (s *Session) handOverLocked(file wire.Stored, taken func()) {
 			defer s.mu.Unlock()
 			once()
 		})
+	}
+	if !route.Asks {
+		time.AfterFunc(0, func() {
+			s.AwaitRead(askPatience)
+			after(attachPause)
+		})
+		return
 	}
 	s.offer = &offer{file, time.Now().Add(wire.GrantLife), func() { after(attachPause) }}
 	after(askPatience)

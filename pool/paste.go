@@ -33,6 +33,8 @@ type Route struct {
 	Paste, Keys string
 	// Asks says that the keys make the program ask for the clipboard's image.
 	Asks bool
+	// Apart says that the program would take keys that follow at once for more of the path.
+	Apart bool
 }
 
 // fetch is an image on its way, and the input that must not overtake it.

@@ -31,8 +31,8 @@ type realAgent struct {
 	trust     string
 	// planMode is the key without which it has no question tool.
 	planMode string
-	// pathOnly says that the model gets an image's path, not its bytes.
-	pathOnly bool
+	// pathOnly says that the model gets an image's path, not its bytes, and reencodes that it gets the same picture in other bytes.
+	pathOnly, reencodes bool
 }
 
 func shell(file string) input {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"golang.org/x/image/bmp"
+	_ "golang.org/x/image/webp" // which an agent may re-encode to
 
 	"miao/internal/rig"
 	"miao/internal/wire"
@@ -114,7 +115,7 @@ func TestEditorAndShellKeepThePasteKey(t *testing.T) {
 
 func photo(t *testing.T) []byte {
 	var file bytes.Buffer
-	rig.Must(t, jpeg.Encode(&file, image.NewGray(image.Rect(0, 0, 64, 64)), nil))
+	rig.Must(t, jpeg.Encode(&file, image.NewGray(image.Rect(0, 0, 240, 220)), nil))
 	return file.Bytes()
 }
 
@@ -280,6 +281,11 @@ func TestStandInsComeFirstInEveryShell(t *testing.T) {
 	}
 }
 
+func dimensions(picture []byte) image.Point {
+	size, _, _ := image.DecodeConfig(bytes.NewReader(picture))
+	return image.Pt(size.Width, size.Height)
+}
+
 func TestRealAgentsTakeImages(t *testing.T) {
 	forEachAgent(t, func(r *rigged) {
 		l := r.l
@@ -294,9 +300,12 @@ func TestRealAgentsTakeImages(t *testing.T) {
 			w.Await("what is " + mime)
 			asked := r.prompt("?")
 			if r.pathOnly {
-				path := regexp.MustCompile(`/[\w/.-]+(paste|clipboard)-[\w-]+\.\w+`).FindAllString(asked, -1)
-				equal(r.t, "the model has the path of an image", len(path) > 0 && rig.ReadFile(path[len(path)-1]) != "", true)
-			} else if !slices.ContainsFunc(r.model.Images(), func(got []byte) bool { return bytes.Equal(got, picture) }) {
+				paths := regexp.MustCompile(`/[\w/.-]+(paste|clipboard)-[\w-]+\.\w+`).FindAllString(asked, -1)
+				isPicture := func(path string) bool { return rig.ReadFile(path) == string(picture) }
+				equal(r.t, fmt.Sprintf("the image is at one of %q", paths), slices.ContainsFunc(paths, isPicture), true)
+			} else if !slices.ContainsFunc(r.model.Images(), func(got []byte) bool {
+				return bytes.Equal(got, picture) || r.reencodes && dimensions(got) == dimensions(picture)
+			}) {
 				r.t.Fatalf("the model got %d images, but not the %s, on:\n%s", len(r.model.Images()), mime, w.Screen())
 			}
 			r.finish()

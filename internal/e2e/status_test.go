@@ -202,3 +202,13 @@ func TestShiftEnterSurvivesSSHAndAResume(t *testing.T) {
 		}
 	}
 }
+
+// An agent that gets text and Enter in one batch takes them for a paste, and submits nothing.
+func TestEnterWaitsForABusyAgentToShowTheText(t *testing.T) {
+	l := laptop(t)
+	l.Install("codex", `stty raw -echo; printf '\033]0;app\007ready\r\n'; exec bash -c '
+		read -rN5 text; if read -rN1 -t1 _; then echo "too early"; else echo "$text"; read -rN1 _; echo submitted; fi; cat'`)
+	id := l.Do("new", "codex")
+	l.Do("send", id, "hello")
+	l.AwaitScreen(id, "submitted")
+}

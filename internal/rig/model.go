@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -110,10 +111,14 @@ func (m *Model) AwaitTurn() (body string) {
 // AwaitHangUp returns once no turn waits for a reply.
 func (m *Model) AwaitHangUp() {
 	m.t.Helper()
-	Until(m.t, "the agent to leave the model", func() bool {
+	var asked string
+	Await(m.t, func() bool {
 		m.mu.Lock()
 		defer m.mu.Unlock()
+		asked = m.asked
 		return m.waiting == 0
+	}, func() string {
+		return fmt.Sprintf("the agent to leave the model, which it asked %.1500s", asked[max(strings.LastIndex(asked, `"role":"user"`), 0):])
 	})
 }
 

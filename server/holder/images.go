@@ -39,12 +39,13 @@ func (i images) Wanted(front []string) bool {
 func (i images) Route(file wire.Stored) pool.Route {
 	switch adapter := i.row.knowledge().agent.Adapter; {
 	case adapter == nil:
+		return pool.Route{Paste: file.Path}
 	case adapter.AsksClipboard && i.spec.Shims && file.MIME != "":
 		return pool.Route{Keys: "\x16", Asks: true}
 	case adapter.ImageCommand != "":
 		return pool.Route{Paste: adapter.ImageCommand + " " + file.Path, Keys: "\r"}
 	}
-	return pool.Route{Paste: file.Path}
+	return pool.Route{Paste: file.Path, Apart: true}
 }
 
 func (i images) Store(file wire.File, write func(io.Writer) error) (wire.Stored, error) {

@@ -2,9 +2,12 @@ package holder
 
 import (
 	"context"
+	"strings"
 	"time"
 
+	"miao/internal/plain"
 	"miao/internal/wire"
+	"miao/server/agent"
 	"miao/server/status"
 )
 
@@ -14,6 +17,10 @@ const (
 	// submitPatience is how long a send waits for the turn that it should start,
 	// so that a wait which follows does not see the status from before.
 	submitPatience = time.Second
+	// echoPatience is how long Enter waits for an agent to show what was typed.
+	echoPatience = 5 * time.Second
+	// longestEcho is the most text that agents show as it is, and not as a placeholder.
+	longestEcho = 200
 )
 
 func (h *holder) send(send wire.Send) (wire.Changed, error) {
@@ -27,26 +34,30 @@ func (h *holder) send(send wire.Send) (wire.Changed, error) {
 	} else if !send.Force && status.Asking() {
 		return wire.Changed{}, wire.Errorf(wire.CodeDenied, "it is waiting for %s, which typing would answer, so nothing was typed; attach to it, or use --force", status)
 	}
+	before := h.screenText()
 	h.row.Typed([]byte(send.Text))
 	if err := h.session.Type(send.Text); err != nil {
 		return wire.Changed{}, err
 	}
 	if send.Enter {
-		if err := h.submit(send); err != nil {
+		if err := h.submit(send, before); err != nil {
 			return wire.Changed{}, err
 		}
 	}
 	return h.row.update(func(*wire.Row) {}), nil
 }
 
-func (h *holder) submit(send wire.Send) error {
+func (h *holder) submit(send wire.Send, before agent.Text) error {
 	adapter := h.row.knowledge().agent.Adapter
 	if adapter == nil {
 		return h.session.Type("\r")
 	}
 	if send.Text != "" {
 		h.session.AwaitRead(submitPatience)
-		time.Sleep(adapter.SubmitDelay)
+		if adapter.SubmitDelay > 0 {
+			h.awaitEcho(send.Text, before)
+			time.Sleep(adapter.SubmitDelay)
+		}
 	}
 	row, _ := h.row.current()
 	if row.Status.Asking() && !send.Force {
@@ -58,6 +69,25 @@ func (h *holder) submit(send wire.Send) error {
 		h.awaitStatusOtherThan(row.Status, submitPatience)
 	}
 	return err
+}
+
+// awaitEcho allows for a busy agent, which may handle keys long after it has read them.
+func (h *holder) awaitEcho(typed string, before agent.Text) {
+	var last string
+	if words := strings.Fields(typed); len(words) > 0 && len(typed) <= longestEcho && plain.Line(typed) == typed {
+		last = words[len(words)-1]
+	}
+	for deadline := time.After(echoPatience); ; {
+		screen, changed := h.session.Screen(wire.Peek{})
+		if now := agent.ScreenText(screen.Lines); now != before && strings.Contains(string(now), last) {
+			return
+		}
+		select {
+		case <-changed:
+		case <-deadline:
+			return
+		}
+	}
 }
 
 func (h *holder) awaitStatusOtherThan(status wire.Status, patience time.Duration) wire.Status {
@@ -79,9 +109,10 @@ func (h *holder) typeFirstPrompt(ctx context.Context) {
 	}
 	h.typing.Lock()
 	defer h.typing.Unlock()
+	before := h.screenText()
 	err := h.session.Paste(h.firstPrompt)
 	if err == nil {
-		err = h.submit(wire.Send{Text: h.firstPrompt})
+		err = h.submit(wire.Send{Text: h.firstPrompt}, before)
 	}
 	if err != nil {
 		h.row.update(func(r *wire.Row) { r.Note = text("the first prompt was not sent: "+err.Error(), maxText) })
