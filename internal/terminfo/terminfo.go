@@ -19,14 +19,18 @@ const Fallback = "xterm-256color"
 // maxEntry is twice what ncurses reads.
 const maxEntry = 64 << 10
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,127}$`)
+const maxName = 128
+
+var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
+
+func isName(name string) bool { return len(name) <= maxName && nameForm.MatchString(name) }
 
 // subfolders are where an entry may be. macOS names them in hex.
 func subfolders(name string) []string { return []string{name[:1], fmt.Sprintf("%02x", name[0])} }
 
 // Find returns the file that a program with this environment would read for name, or "".
 func Find(name string, env proc.Env) string {
-	if !validName.MatchString(name) || name == "dumb" {
+	if !isName(name) || name == "dumb" {
 		return ""
 	}
 	folders := append([]string{env.Get("TERMINFO"), filepath.Join(env.Get("HOME"), ".terminfo")}, filepath.SplitList(env.Get("TERMINFO_DIRS"))...)
@@ -43,7 +47,7 @@ func Find(name string, env proc.Env) string {
 
 // Install writes an entry under ~/.terminfo.
 func Install(name string, entry []byte, home string) (err error) {
-	if !validName.MatchString(name) || len(entry) > maxEntry {
+	if !isName(name) || len(entry) > maxEntry {
 		return fmt.Errorf("%q is not a terminfo entry", name)
 	}
 	for _, sub := range subfolders(name) {

@@ -65,10 +65,13 @@ type dialResult struct {
 	err  error
 }
 
+// untilTick keeps all keepers in step, so that the hub wakes no more often for having more hosts.
+func untilTick() time.Duration { return tick - time.Duration(time.Now().UnixNano())%tick }
+
 func (k *keeper) run(ctx context.Context) {
 	defer k.dropLink()
 	defer k.stopDial()
-	ticker := time.NewTicker(tick)
+	ticker := time.NewTimer(untilTick())
 	defer ticker.Stop()
 	k.startDial(ctx)
 	for lastTick := time.Now(); ; {
@@ -85,6 +88,7 @@ func (k *keeper) run(ctx context.Context) {
 			}
 			k.check(ctx)
 			lastTick = time.Now()
+			ticker.Reset(untilTick())
 		case <-ponged:
 			k.listen()
 			k.host.update(func() { k.host.info.LatencyMS = milliseconds(k.link.latency()) })
