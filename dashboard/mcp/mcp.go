@@ -3,6 +3,7 @@ package mcp
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -54,7 +55,10 @@ func Serve(ctx context.Context, desk sessions.Desk) error {
 			return next(call, method, request)
 		}
 	})
-	return s.sdk.Run(ctx, &sdk.StdioTransport{})
+	if err := s.sdk.Run(ctx, &sdk.StdioTransport{}); err != nil {
+		return fmt.Errorf("serve MCP on standard input and output: %w; this command is for an agent to run, so see `miao mcp --help`", err)
+	}
+	return nil
 }
 
 func (s *server) desk() sessions.Desk { return *s.latest.Load() }

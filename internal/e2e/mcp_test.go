@@ -166,3 +166,25 @@ func TestRealClaudeCallsMCP(t *testing.T) {
 	equal(t, "the rows", len(l.Rows()), 1)
 	contains(t, "the audit log", rig.ReadFile(l.Dirs().State+"/audit.log"), `"kind":"mcp.kill","caller":"`+id)
 }
+
+func TestRealCodexCallsMCP(t *testing.T) {
+	l := laptop(t)
+	model := l.InstallCodex(l.Home)
+	l.Sh("codex mcp add miao -- " + l.Miao + " mcp")
+	doomed := l.Do("run", "--name", "doomed", "--", "cat")
+	id := l.Do("new", "codex", "--prompt", "tidy up")
+	contains(t, "the tools that are offered", model.AwaitTurn(), "mcp__miao")
+	model.Call("mcp__miao__list_sessions", input{}) // which Codex does not ask about, for it is marked read-only
+	contains(t, "what the model is told", model.AwaitTurn(), doomed)
+	for _, step := range []struct {
+		reply string
+		rows  int
+	}{{"deny", 2}, {"approve", 1}} {
+		model.Call("mcp__miao__kill", input{"session": "doomed"})
+		l.AwaitStatus(id, wire.StatusApproval)
+		l.Do(step.reply, id)
+		model.AwaitTurn()
+		equal(t, "the rows after "+step.reply, len(l.Rows()), step.rows)
+	}
+	contains(t, "the audit log", rig.ReadFile(l.Dirs().State+"/audit.log"), `"kind":"mcp.kill"`)
+}

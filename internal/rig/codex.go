@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"miao/internal/wire"
 )
@@ -50,6 +51,9 @@ func (m *Model) serveResponses(w http.ResponseWriter, r *http.Request) {
 		item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": next.text}}}
 		if next.tool != "" {
 			item = object{"type": "function_call", "call_id": "call_" + id, "name": next.tool, "arguments": next.input}
+		}
+		if server, tool, isMCP := strings.Cut(strings.TrimPrefix(next.tool, "mcp__"), "__"); isMCP {
+			item["namespace"], item["name"] = "mcp__"+server, tool
 		}
 		return []object{
 			{"type": "response.created", "response": object{"id": "resp_" + id}},

@@ -39,6 +39,8 @@ type Model struct {
 	// waiting counts the turns that have yet to get their reply, and asked is the last one's request.
 	waiting int
 	asked   string
+	// unused counts the replies whose turn still counts as waiting, or has yet to come.
+	unused int
 }
 
 type object = map[string]any
@@ -71,15 +73,22 @@ func newModel(t testing.TB) *Model {
 }
 
 // Say makes text the next reply.
-func (m *Model) Say(text string) { m.replies <- reply{text: text} }
+func (m *Model) Say(text string) { m.give(reply{text: text}) }
 
 // Call makes the next reply a call of a tool.
 func (m *Model) Call(tool string, input map[string]any) {
-	m.replies <- reply{tool: tool, input: string(wire.JSON(input))}
+	m.give(reply{tool: tool, input: string(wire.JSON(input))})
 }
 
 // Fail makes the next reply an HTTP 400.
-func (m *Model) Fail() { m.replies <- reply{fails: true} }
+func (m *Model) Fail() { m.give(reply{fails: true}) }
+
+func (m *Model) give(next reply) {
+	m.mu.Lock()
+	m.unused++
+	m.mu.Unlock()
+	m.replies <- next
+}
 
 // Images returns every image that the model has been sent.
 func (m *Model) Images() [][]byte {
@@ -103,7 +112,7 @@ func (m *Model) AwaitTurn() (body string) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		body = m.asked
-		return m.waiting > 0 && len(m.replies) == 0
+		return m.waiting > 0 && m.unused == 0
 	})
 	return body
 }
@@ -141,7 +150,9 @@ func (m *Model) awaitReply(r *http.Request) (next reply, ok bool) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.waiting--
+	if m.waiting--; ok {
+		m.unused--
+	}
 	return next, ok
 }
 

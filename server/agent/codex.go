@@ -15,6 +15,9 @@ import (
 	"miao/server/status"
 )
 
+// codexDialogs ask about a command or an edit, and about a tool of an MCP server.
+const codexDialogs = `\d\. Yes, proceed|1\. Allow Run the tool`
+
 var codex = &Adapter{
 	ID: "codex", Commands: []string{"codex"}, Packages: []string{"@openai/codex"},
 	Install: "npm install -g @openai/codex",
@@ -30,14 +33,14 @@ var codex = &Adapter{
 
 	Inject: injectCodex, ParseHook: parseCodexHook, Poll: pollCodex, ParseTranscript: parseCodexRollout,
 	Screen: wire.Rules{
-		Approval: []string{`\d\. Yes, proceed`},
+		Approval: []string{codexDialogs},
 		Decision: []string{`enter to (confirm|continue|select|submit)|sign in with`},
 		Working:  []string{`esc to interrupt`},
 	},
 	Title:      wire.Rules{Approval: []string{`^\[ . \] Action Required`}, Working: []string{`^\p{Braille}`}, Idle: []string{`.`}},
 	DrawsEarly: true,
 	TitleName:  `^(?:\[ . \] Action Required \| |\p{Braille} )?(?:(.+) \| )?.*$`,
-	Approve:    Choice{`\d\. Yes, proceed \(y\)`, []string{"y"}}, Deny: Choice{`\d\. Yes, proceed`, []string{escape}}, Pick: byDigit,
+	Approve:    Choice{`\d\. Yes, proceed \((y)\)|(1)\. Allow Run the tool`, []string{"$1"}}, Deny: Choice{codexDialogs, []string{escape}}, Pick: byDigit,
 
 	SubmitDelay: 300 * time.Millisecond,
 	History:     "sessions/*/*/*/rollout-*.jsonl", Describe: describeCodex,

@@ -74,8 +74,10 @@ func (t Text) group(pattern string) string {
 	if pattern == "" {
 		return ""
 	}
-	if at := t.find(pattern); len(at) > 2 && at[2] >= 0 {
-		return string(t[at[2]:at[3]])
+	for at, i := t.find(pattern), 2; i < len(at); i += 2 {
+		if at[i] >= 0 {
+			return string(t[at[i]:at[i+1]])
+		}
 	}
 	return ""
 }
@@ -144,7 +146,7 @@ func (a *Adapter) KnowsWork() bool { return len(a.Screen.Working)+len(a.Title.Wo
 
 // Choice is how one answer to a dialog is typed.
 type Choice struct {
-	// Shown must match the screen. A key of "$1" stands for its first group.
+	// Shown must match the screen. A key of "$1" stands for the first of its groups that matched.
 	Shown string
 	Keys  []string
 }
