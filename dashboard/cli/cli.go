@@ -31,6 +31,8 @@ const (
 // Parts are what the command line leads to but does not import.
 type Parts struct {
 	Dashboard func(ctx context.Context, desk sessions.Desk, warnings []string) error
+	// CheckKeys says which of the config's bindings the dashboard ignores.
+	CheckKeys func(map[string][]string) []string
 	// Hub runs the hub in this process.
 	Hub func(context.Context) error
 	// Server runs a command of miao-server's, and returns its exit code.

@@ -10,13 +10,15 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var try bool
+	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the config, the terminal, the clipboard and each host",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			a.answerFor(ctx, "")
-			findings := doctor.Examine(ctx, a.desk.Client, a.warnings)
+			a.warnings = append(a.warnings, a.CheckKeys(a.desk.Config.Keybinds)...)
+			findings := append(doctor.Desktop(ctx, a.desk, try), doctor.Examine(ctx, a.desk.Client, a.warnings)...)
 			var verdict error
 			table := [][]string{{"HOST", "CHECK", "RESULT", "FINDING"}}
 			for _, f := range findings {
@@ -34,4 +36,6 @@ func (a *app) doctorCommand() *cobra.Command {
 			return verdict
 		}),
 	}
+	cmd.Flags().BoolVar(&try, "try", false, "also open, focus and close a window, read the clipboard and send a notification")
+	return cmd
 }

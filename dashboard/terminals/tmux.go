@@ -66,6 +66,18 @@ func (x tmux) focus(ctx context.Context, w Window) error {
 	return nil
 }
 
+// HidesFocus reports whether the terminal is set to keep reports of focus from its windows, as tmux is by default.
+func (t *Terminal) HidesFocus(ctx context.Context) (hides bool) {
+	if x, ok := t.backend.(tmux); ok {
+		_ = t.step(ctx, "read focus-events", func(ctx context.Context) error { // one that does not answer is not known to
+			value, err := x.do(ctx, "show-options", "-gv", "focus-events")
+			hides = value == "off"
+			return err
+		})
+	}
+	return hides
+}
+
 func (x tmux) close(ctx context.Context, w Window) error {
 	_, err := x.do(ctx, "kill-pane", "-t", w.ID)
 	return err

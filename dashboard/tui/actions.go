@@ -2,100 +2,76 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"io"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/atotto/clipboard"
 
-	"miao/dashboard/attach"
-	"miao/dashboard/sessions"
+	"miao/dashboard/windows"
 	"miao/dashboard/words"
 	"miao/internal/wire"
+	"miao/transport/client"
 )
 
-// outcome is the message by which finished work changes the model.
-type outcome func(*model) tea.Cmd
-
-func report(err error, success string) outcome {
-	return func(m *model) tea.Cmd {
-		if m.footer.say(success); err != nil {
-			m.footer.fail(err.Error())
-		}
-		return nil
+func (m *model) focus() tea.Cmd {
+	if row := m.row(); row.Status == wire.StatusLost {
+		return m.resume(row)
 	}
+	return m.open(m.row(), windows.How{})
 }
 
-// newSessionPlace is the selected row's host and directory, or else this directory.
-func (m *model) newSessionPlace() sessions.Request {
-	row, _ := m.table.selected()
-	return sessions.Request{Host: cmp.Or(row.Host, wire.LocalHost), Dir: row.Dir}
-}
-
-func (m *model) startHere(agent string) (cmd tea.Cmd) {
-	m.panel, cmd = m.start(m.newSessionPlace(), agent)
-	return cmd
-}
-
-func (m *model) start(r sessions.Request, agent string) (panel, tea.Cmd) {
-	r.Agent, r.Attaching = agent, true
-	waiting := &startingPanel{fmt.Sprintf("Starting %s on %s…", agent, r.Host)}
-	return waiting, func() tea.Msg {
-		row, note, err := m.desk.Start(m.ctx, r, nil)
-		return outcome(func(m *model) tea.Cmd {
-			awaited := m.panel == panel(waiting)
-			if err != nil && awaited {
-				m.panel = &failedPanel{err.Error()}
-				return nil
-			} else if err != nil {
-				return report(err, "")(m)
-			} else if awaited {
-				m.panel = nil
-			}
-			m.state, _ = m.source.State()
-			m.table.setRows(m.state.Rows)
-			m.table.selectSession(row.Ref())
-			if m.footer.hold(note); !awaited || m.front() != nil {
-				return nil // the user has moved on to something else
-			}
-			return m.open(row, attach.Options{JustStarted: true})
-		})
-	}
-}
-
-func (m *model) killSelected() tea.Cmd {
-	row, _ := m.table.selected()
-	kill := func(m *model) tea.Cmd {
-		m.footer.hold("ending " + words.Title(row) + "…")
-		return func() tea.Msg { return report(m.desk.Client.Kill(m.ctx, row), "ended "+words.Title(row)) }
-	}
-	atRest := row.Status == wire.StatusIdle || row.Status == wire.StatusDone || row.Status == wire.StatusExited || row.Status == wire.StatusLost
-	if atRest && !row.HasJob && !row.Offline {
-		return kill(m)
+// unlessBusy runs something at once if that interrupts nothing, and else asks first.
+func (m *model) unlessBusy(row wire.Row, title, yes, fate string, run outcome) tea.Cmd {
+	if windows.AtRest(row) || isLost(row) {
+		return run(m)
 	}
 	state := words.Status(row)
 	if row.HasJob {
 		state = "running a command"
 	}
-	m.panel = &confirmPanel{
-		title: "End this session?", yes: "end it", run: kill,
-		text: fmt.Sprintf("%s on %s (%s) will be ended, with everything that it started.", words.Title(row), row.Host, state),
-	}
+	m.panel = &confirmPanel{title: title, yes: yes, run: run, text: fmt.Sprintf("%s on %s (%s) %s.", words.Title(row), row.Host, state, fate)}
 	return nil
 }
 
-func (m *model) renameSelected() tea.Cmd {
-	row, _ := m.table.selected()
-	m.panel = newForm("Rename "+words.Title(row), nil, []field{newField("Name", row.Name, "")}, func(m *model, values []string) (tea.Cmd, error) {
-		return func() tea.Msg { return report(m.desk.Client.Rename(m.ctx, row, values[0]), "") }, wire.CheckName(values[0])
+func (m *model) kill() tea.Cmd {
+	row := m.row()
+	return m.unlessBusy(row, "End this session?", "end it", "will be ended, with everything that it started", func(m *model) tea.Cmd {
+		m.footer.hold("ending " + words.Title(row) + "…")
+		return m.request("ended "+words.Title(row), func(ctx context.Context, c *client.Client) error { return c.Kill(ctx, row) })
+	})
+}
+
+func (m *model) rename() tea.Cmd {
+	row := m.row()
+	name := newField("Name", row.Name, "Empty means the agent's own title.")
+	m.panel = newForm("Rename "+words.Title(row), nil, []field{name}, func(m *model, values []string) (tea.Cmd, error) {
+		return m.request("", func(ctx context.Context, c *client.Client) error { return c.Rename(ctx, row, values[0]) }), wire.CheckName(values[0])
 	})
 	return nil
 }
 
+func (m *model) mark(mark wire.Mark, success string) tea.Cmd {
+	row := m.row()
+	return m.request(success+" "+words.Title(row), func(ctx context.Context, c *client.Client) error { return c.Mark(ctx, row, mark) })
+}
+
+func (m *model) togglePin() tea.Cmd {
+	if m.row().Pinned {
+		return m.mark(wire.Mark{Pinned: new(false)}, "unpinned")
+	}
+	return m.mark(wire.Mark{Pinned: new(true)}, "pinned")
+}
+
+func (m *model) toggleMark() tea.Cmd {
+	if row := m.row(); row.Marked || row.Status == wire.StatusDone {
+		return m.mark(wire.Mark{NeedsYou: new(false)}, "dismissed")
+	}
+	return m.mark(wire.Mark{NeedsYou: new(true)}, "marked")
+}
+
 func (m *model) copyID() tea.Cmd {
-	row, _ := m.table.selected()
-	id := cmp.Or(row.ConversationID, row.ID)
+	id := cmp.Or(m.row().ConversationID, m.row().ID)
 	return func() tea.Msg {
 		if clipboard.WriteAll(id) == nil {
 			return report(nil, "copied "+id)
@@ -107,57 +83,3 @@ func (m *model) copyID() tea.Cmd {
 		})
 	}
 }
-
-// strayKeysLast covers keys that Bubble Tea read before a hand-over and delivers after it.
-const strayKeysLast = 30 * time.Millisecond
-
-// handover is the time during which a window has the terminal. Keys from around
-// it were meant for the session, and must not run as commands.
-type handover struct {
-	active  bool
-	endedAt time.Time
-}
-
-func (h handover) swallowsKeys(now time.Time) bool {
-	return h.active || now.Sub(h.endedAt) < strayKeysLast
-}
-
-func (m *model) openSelected(steal bool) tea.Cmd {
-	row, _ := m.table.selected()
-	return m.open(row, attach.Options{Steal: steal})
-}
-
-func (m *model) open(row wire.Row, options attach.Options) tea.Cmd {
-	if m.handover.active {
-		return nil
-	}
-	m.handover.active = true
-	var result attach.Result
-	window := inPlace(func() (err error) {
-		result, err = m.desk.Attach(m.ctx, row, options)
-		return err
-	})
-	return tea.Exec(window, func(err error) tea.Msg {
-		return outcome(func(m *model) tea.Cmd {
-			m.handover = handover{endedAt: time.Now()}
-			if result.Exit != nil {
-				return report(err, fmt.Sprintf("%s exited with code %d", words.Title(row), result.Exit.Code))(m)
-			}
-			if result.Dropped {
-				m.footer.fail(attach.DroppedMessage)
-			}
-			if err != nil {
-				m.footer.fail(err.Error())
-			}
-			return nil
-		})
-	})
-}
-
-// inPlace is a tea.ExecCommand that uses the desk's own terminal.
-type inPlace func() error
-
-func (run inPlace) Run() error      { return run() }
-func (inPlace) SetStdin(io.Reader)  {}
-func (inPlace) SetStdout(io.Writer) {}
-func (inPlace) SetStderr(io.Writer) {}

@@ -5,21 +5,25 @@ import tea "charm.land/bubbletea/v2"
 // confirmPanel runs something on y, and goes back on any other key.
 type confirmPanel struct {
 	title, text, yes string
-	run              func(*model) tea.Cmd
+	run              outcome
 	back             panel
 }
 
-func (p *confirmPanel) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
-	if keyOf(msg) == "y" {
-		return p.back, p.run(m)
+func (p *confirmPanel) update(m *model, msg tea.Msg) tea.Cmd {
+	if m.panel = p.back; keyOf(msg) == "y" {
+		return p.run(m)
 	}
-	return p.back, nil
+	return nil
 }
 
+func (p *confirmPanel) lines(width int) []string {
+	return append(wrap(p.text, unstyled, width-2), "", " Press "+bold.paint("y")+" to "+p.yes+".")
+}
+
+func (p *confirmPanel) height(width int) int { return len(p.lines(width)) + 2 }
+
 func (p *confirmPanel) view(m *model, width, height int) string {
-	t := m.theme
-	lines := append([]string{""}, wrap(p.text, t.plain, width-2)...)
-	return t.box(t.attention.Render(p.title), append(lines, "", " Press "+t.bold.Render("y")+" to "+p.yes+"."), width, height)
+	return box((bold + m.theme.attention).paint(p.title), p.lines(width), width, height)
 }
 
 func (p *confirmPanel) hints(*model) []hint { return []hint{{"y", p.yes}, {"esc", "cancel"}} }

@@ -1,8 +1,13 @@
 package tui
 
 import (
+	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"miao/internal/plain"
 )
@@ -11,28 +16,75 @@ const (
 	messageLife = 5 * time.Second
 	// maxMessageLines is enough for an error that names its host, step and fix.
 	maxMessageLines = 4
+	maxMessages     = 200
 )
 
 // hint is a key and what it does.
 type hint struct{ key, action string }
 
+type message struct {
+	text    string
+	isError bool
+	at      time.Time
+}
+
 // footer is the keys that apply now, under the latest message.
 type footer struct {
-	message string
-	isError bool
+	message
 	until   time.Time // zero if the message stays until a key is pressed
+	history []message
+	// logFile is "" unless the user is debugging.
+	logFile string
 }
 
-func (f *footer) say(message string) {
-	*f = footer{message: message, until: time.Now().Add(messageLife)}
+func (f *footer) record(text string, isError bool) message {
+	said := message{plain.Line(text), isError, time.Now()}
+	if text != "" {
+		f.history = append(f.history[max(len(f.history)-maxMessages+1, 0):], said)
+		f.debug(said.text)
+	}
+	return said
 }
 
-// hold is for work in progress, whose outcome replaces it.
-func (f *footer) hold(message string) { *f = footer{message: message} }
+func (f *footer) debug(text string) {
+	if f.logFile == "" {
+		return
+	}
+	if file, err := os.OpenFile(f.logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+		fmt.Fprintln(file, time.Now().Format(time.RFC3339Nano), text)
+		file.Close()
+	}
+}
 
-func (f *footer) fail(message string) { *f = footer{message: message, isError: true} }
+func (f *footer) say(text string) {
+	f.message, f.until = f.record(text, false), time.Now().Add(messageLife)
+}
 
-func (f *footer) clear() { *f = footer{} }
+// hold is for work in progress, whose outcome replaces it, and for what takes a while to read.
+func (f *footer) hold(text string) { f.message, f.until = f.record(text, false), time.Time{} }
+
+func (f *footer) fail(text string) { f.message, f.until = f.record(text, true), time.Time{} }
+
+// mention is hold for what must not hide an error.
+func (f *footer) mention(text string) {
+	if f.isError {
+		f.record(text, false)
+	} else {
+		f.hold(text)
+	}
+}
+
+// failAll shows the first of the problems, and the key that shows the rest.
+func (f *footer) failAll(problems []string, key string) {
+	for _, problem := range slices.Backward(problems) {
+		f.fail(problem)
+	}
+	if len(problems) > 1 {
+		f.text += fmt.Sprintf(" (and %d more: %s)", len(problems)-1, key)
+	}
+}
+
+func (f *footer) clear() { f.message, f.until = message{}, time.Time{} }
 
 func (f *footer) expire(now time.Time) {
 	if !f.until.IsZero() && now.After(f.until) {
@@ -40,21 +92,62 @@ func (f *footer) expire(now time.Time) {
 	}
 }
 
-func (f *footer) view(m *model) string {
-	hints := m.keys.hints(m)
-	if m.front() != nil {
-		hints = m.front().hints(m)
+func (t theme) message(said message) style {
+	if said.isError {
+		return t.failure
 	}
-	var parts []string
-	for _, h := range hints {
-		parts = append(parts, m.theme.heading.Render(h.key)+" "+m.theme.faint.Render(h.action))
-	}
-	var lines []string
-	if style := m.theme.plain; f.message != "" {
-		if f.isError {
-			style = m.theme.failure
+	return unstyled
+}
+
+func (f *footer) view(m *model) (lines []string) {
+	draw := func(hints ...hint) (parts []string) {
+		for _, h := range hints {
+			parts = append(parts, m.theme.heading.paint(h.key)+" "+faint.paint(h.action))
 		}
-		lines = wrap(plain.Line(f.message), style, m.width)
+		return parts
 	}
-	return strings.Join(append(lines[:min(len(lines), maxMessageLines)], joinWhileFits(parts, m.width)), "\n")
+	if f.text != "" {
+		lines = wrap(f.text, m.theme.message(f.message), m.width)
+		lines = lines[:min(len(lines), maxMessageLines)]
+	}
+	switch help := m.keys.label("help"); {
+	case m.front() != nil:
+		// A panel's keys are in no help, so they may take more lines.
+		keys := flow(draw(m.front().hints(m)...), m.width)
+		return append(lines, keys[:min(len(keys), max(m.height/10, 1))]...)
+	case m.keys.prefix != "":
+		menu := inColumns(draw(m.keys.following(m)...), m.width)
+		return menu[:min(len(menu), max(m.height-1-leastPane, 1))]
+	case help != "":
+		last := "  " + draw(hint{help, "help"})[0] + " "
+		room := m.width - ansi.StringWidth(last)
+		return append(lines, fit(joinWhileFits(draw(m.keys.offered(m)...), room), room)+last)
+	}
+	return append(lines, joinWhileFits(draw(m.keys.offered(m)...), m.width))
+}
+
+// flow puts on each line as many parts as fit.
+func flow(parts []string, width int) (lines []string) {
+	for len(parts) > 0 {
+		count := fitting(parts, width)
+		lines, parts = append(lines, joinWhileFits(parts[:count], width)), parts[count:]
+	}
+	return lines
+}
+
+// inColumns fills each column before the next. It returns at least one line.
+func inColumns(parts []string, width int) []string {
+	widest := 1
+	for _, part := range parts {
+		widest = max(widest, ansi.StringWidth(part)+2)
+	}
+	across := max((width-1)/widest, 1)
+	lines := make([]string, max((len(parts)+across-1)/across, 1))
+	for i, part := range parts {
+		lines[i%len(lines)] += fit(part, widest)
+	}
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(" "+strings.TrimRight(line, " "), width, "")
+	}
+	return lines
 }

@@ -6,6 +6,7 @@ import (
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 )
 
 // field is a line of text or, if it has choices, one of those.
@@ -15,12 +16,22 @@ type field struct {
 	choices     []string
 }
 
-func newField(label, value, help string, choices ...string) field {
+func newInput(value string) textinput.Model {
 	input := textinput.New()
 	input.Prompt = ""
-	input.SetStyles(textinput.Styles{}) // the terminal's own colours, and a cursor that needs no timer
+	// The terminal's own colours, and a cursor that needs no timer.
+	input.SetStyles(textinput.Styles{Focused: textinput.StyleState{Placeholder: lipgloss.NewStyle().Faint(true)}})
 	input.SetValue(value)
-	return field{label, help, input, choices}
+	return input
+}
+
+func inputLine(t theme, input *textinput.Model, width int) string {
+	input.SetWidth(max(width-5, 1))
+	return " " + t.choices.cursor.paint("> ") + input.View()
+}
+
+func newField(label, value, help string, choices ...string) field {
+	return field{label, help, newInput(value), choices}
 }
 
 // form asks for values. An error from submit keeps it open.
@@ -44,11 +55,11 @@ func (f *form) move(by int) {
 	f.fields[f.current].input.Focus()
 }
 
-func (f *form) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
+func (f *form) update(m *model, msg tea.Msg) tea.Cmd {
 	field := &f.fields[f.current]
 	switch key := keyOf(msg); {
 	case key == "esc":
-		return f.back, nil
+		m.panel = f.back
 	case key == "tab" || key == "down":
 		f.move(+1)
 	case key == "shift+tab" || key == "up":
@@ -60,7 +71,8 @@ func (f *form) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
 		}
 		cmd, err := f.submit(m, values)
 		if err == nil {
-			return f.back, cmd
+			m.panel = f.back
+			return cmd
 		}
 		m.footer.fail(err.Error())
 	case field.choices == nil:
@@ -70,30 +82,38 @@ func (f *form) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
 	case key == "left":
 		field.choose(-1)
 	}
-	return f, nil
+	return nil
 }
 
 func (f *field) choose(by int) {
 	f.input.SetValue(f.choices[(slices.Index(f.choices, f.input.Value())+by+len(f.choices))%len(f.choices)])
 }
 
+func (f *form) height(width int) int {
+	help := 0
+	for _, field := range f.fields {
+		help = max(help, len(wrap(field.help, faint, width-2)))
+	}
+	return len(f.fields) + help + 3
+}
+
 func (f *form) view(m *model, width, height int) string {
 	const labelWidth = 12
-	t, lines := m.theme, []string{""}
+	t, lines := m.theme, []string{}
 	for i := range f.fields {
-		field, label := &f.fields[i], t.plain
+		field, label := &f.fields[i], unstyled
 		if i == f.current {
-			label = t.cursor
+			label = t.choices.cursor
 		}
 		field.input.SetWidth(max(width-labelWidth-5, 1))
 		value := field.input.View()
 		if field.choices != nil {
 			value = "‹ " + field.input.Value() + " ›"
 		}
-		lines = append(lines, " "+label.Render(fit(field.label, labelWidth))+value)
+		lines = append(lines, " "+label.paint(fit(field.label, labelWidth))+value)
 	}
-	lines = append(append(lines, ""), wrap(f.fields[f.current].help, t.faint, width-2)...)
-	return t.box(t.title.Render(f.title), lines, width, height)
+	lines = append(append(lines, ""), wrap(f.fields[f.current].help, faint, width-2)...)
+	return box(t.title.paint(f.title), lines, width, height)
 }
 
 func (f *form) hints(*model) []hint {

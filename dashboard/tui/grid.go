@@ -5,11 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 )
-
-const gap = 2
 
 // column says how one column of a grid gives way on a narrow screen.
 type column struct {
@@ -17,47 +14,60 @@ type column struct {
 	least, most int
 	// Columns get their width in order of need, lowest first.
 	need int
+	// isTight leaves one space after it, not two.
+	isTight bool
+}
+
+func (c column) gap() int {
+	if c.isTight {
+		return 1
+	}
+	return 2
 }
 
 type cell struct {
 	text  string
-	style lipgloss.Style
+	style style
+	// path follows text, and loses its start if they do not fit.
+	path string
 }
 
 // grid draws a heading and rows in width columns, marking the row at cursor.
-func (t theme) grid(columns []column, rows [][]cell, cursor, width int) []string {
-	indent := strings.Repeat(" ", ansi.StringWidth(t.symbol))
-	widths := share(columns, rows, width-len(indent))
+func (t theme) grid(s selection, columns []column, rows [][]cell, cursor, width int) []string {
+	indent := fit("", ansi.StringWidth(s.symbol))
+	width -= len(indent)
+	widths := share(columns, rows, width-1)
+	draw := func(cells []cell, base style) string {
+		var line strings.Builder
+		rest := width
+		for i, c := range cells {
+			if widths[i] > 0 {
+				if c.path != "" {
+					c.text += tail(c.path, widths[i]-ansi.StringWidth(c.text))
+				}
+				if base != unstyled && !s.isSubtle {
+					c.style = bold // the marks say as much as the colours
+				}
+				gap := min(columns[i].gap(), rest-widths[i])
+				line.WriteString((base + c.style).paint(fit(c.text, widths[i]) + "  "[:gap]))
+				rest -= widths[i] + gap
+			}
+		}
+		return line.String() + base.paint(fit("", rest))
+	}
 	headings := make([]cell, len(columns))
 	for i, c := range columns {
-		headings[i] = cell{c.heading, t.heading}
+		headings[i] = cell{text: c.heading, style: t.heading}
 	}
-	lines := []string{indent + draw(headings, widths, width-len(indent), t.plain)}
+	lines := []string{indent + draw(headings, unstyled)}
 	for y, cells := range rows {
-		if y != cursor {
-			lines = append(lines, indent+draw(cells, widths, width-len(indent), t.plain))
-			continue
+		if y == cursor {
+			lines = append(lines, s.cursor.paint(s.symbol)+draw(cells, s.bar))
+		} else {
+			lines = append(lines, indent+draw(cells, unstyled))
 		}
-		// Few colours can be read on the bar, and the marks say as much.
-		bar, cells := t.bold.Background(t.highlight), slices.Clone(cells)
-		for i := range cells {
-			cells[i].style = t.plain
-		}
-		lines = append(lines, t.cursor.Render(t.symbol)+draw(cells, widths, width-len(indent), bar))
 	}
 	return lines
-}
-
-func draw(cells []cell, widths []int, width int, base lipgloss.Style) string {
-	var line strings.Builder
-	for i, c := range cells {
-		if widths[i] > 0 {
-			span := min(widths[i]+gap, width)
-			line.WriteString(c.style.Inherit(base).Render(fit(fit(c.text, widths[i]), span)))
-			width -= span
-		}
-	}
-	return line.String() + base.Render(fit("", width))
 }
 
 // share gives each column its least width while there is room, then the rest of
@@ -66,23 +76,26 @@ func share(columns []column, rows [][]cell, room int) []int {
 	widths, wanted, order := make([]int, len(columns)), make([]int, len(columns)), make([]int, len(columns))
 	for i, c := range columns {
 		for _, cells := range rows {
-			wanted[i] = max(wanted[i], min(ansi.StringWidth(cells[i].text), c.most))
+			wanted[i] = max(wanted[i], min(ansi.StringWidth(cells[i].text)+ansi.StringWidth(cells[i].path), c.most))
 		}
 		if order[i] = i; wanted[i] > 0 {
 			wanted[i] = max(wanted[i], len(c.heading))
 		}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(columns[a].need, columns[b].need) })
-	room += gap
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(columns[a].need, columns[b].need) })
+	room++ // the last column needs no gap
 	for _, i := range order {
-		if least := min(wanted[i], max(columns[i].least, len(columns[i].heading))); least > 0 && least+gap <= room {
-			widths[i], room = least, room-least-gap
+		if least := min(wanted[i], max(columns[i].least, len(columns[i].heading))); least > 0 && least+columns[i].gap() <= room {
+			widths[i], room = least, room-least-columns[i].gap()
 		}
 	}
-	for _, i := range order {
-		if widths[i] > 0 {
-			extra := min(wanted[i]-widths[i], room)
-			widths[i], room = widths[i]+extra, room-extra
+	// A column at a time, so that the first does not take all that is left.
+	for grown := true; grown; {
+		grown = false
+		for _, i := range order {
+			if widths[i] > 0 && widths[i] < wanted[i] && room > 0 {
+				widths[i], room, grown = widths[i]+1, room-1, true
+			}
 		}
 	}
 	return widths

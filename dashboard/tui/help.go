@@ -6,49 +6,76 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
+const (
+	helpColumn   = 59
+	helpKeyWidth = 17
+)
+
 type helpPanel struct{ first int }
 
-func (p *helpPanel) update(_ *model, msg tea.Msg) (panel, tea.Cmd) {
-	switch keyOf(msg) {
-	case "j", "down":
-		p.first++
-	case "k", "up":
-		p.first--
-	default:
-		return nil, nil
+func (p *helpPanel) update(m *model, msg tea.Msg) tea.Cmd {
+	if by := scrollBy(keyOf(msg)); by != 0 {
+		p.first += by
+	} else {
+		m.panel = nil
 	}
-	return p, nil
+	return nil
 }
 
-func (p *helpPanel) view(m *model, width, height int) string {
-	t, keyWidth := m.theme, min(18, width/3)
-	var lines []string
-	add := func(keys, help string) {
-		for i, line := range wrap(help, t.plain, width-keyWidth-2) {
-			if i > 0 {
-				keys = ""
-			}
-			lines = append(lines, " "+t.heading.Render(fit(keys, keyWidth))+line)
+// helpLines dims the keys that would do nothing now.
+func helpLines(m *model, width int) (lines []string) {
+	t, keyWidth, group := m.theme, min(helpKeyWidth, width/3), ""
+	add := func(in, keys, help string, style style) {
+		if in != group {
+			lines, group = append(lines, "", " "+bold.paint(in)), in
+		}
+		left, right := wrap(keys, style+t.heading, keyWidth+2), wrap(help, style, width-keyWidth-1)
+		for i := range max(len(left), len(right)) {
+			left, right = append(left, ""), append(right, "")
+			lines = append(lines, fit(left[i], keyWidth+1)+right[i])
 		}
 	}
 	for _, c := range m.keys.commands {
-		if len(c.keys) > 0 {
-			add(strings.Join(c.keys, ", "), c.help)
+		style := unstyled
+		if !c.when.holds(m) {
+			style = faint
+		}
+		if len(c.keys) > 0 && c.help != "" {
+			add(c.group, c.spelled(), c.help, style)
 		}
 	}
-	lines = append(lines, "", " "+t.bold.Render("In a session"))
-	add(m.desk.Config.DetachKey.String(), "come back here")
-	add("ctrl+v", "paste the clipboard's image, if the host's clipboard is on")
-	p.first = max(min(p.first, len(lines)-height+2), 0)
-	return t.box(t.title.Render("Keys"), lines[p.first:], width, height)
+	add("In a session", m.desk.Config.DetachKey.String(), "detach", unstyled)
+	add("In a session", "ctrl+v", "paste the clipboard's image", unstyled)
+	add("Marks", "🙈", "no window shows it", unstyled)
+	add("Marks", "👀", "only a window elsewhere shows it", unstyled)
+	add("Marks", "🌿", "it works in a git worktree", unstyled)
+	add("Marks", "☕", "this machine is to stay awake", unstyled)
+	return lines[1:]
+}
+
+func (p *helpPanel) view(m *model, width, height int) string {
+	across := max((width-2)/helpColumn, 1)
+	columnWidth := (width - 2) / across
+	all := helpLines(m, columnWidth)
+	// A column ends between the groups that are nearest to its share of the lines.
+	var lines []string
+	for column := 0; len(all) > 0; column++ {
+		share, end := len(all)/(across-column), len(all)
+		for i, line := range all {
+			if line == "" && max(i-share, share-i) < max(end-share, share-end) {
+				end = i
+			}
+		}
+		for i, line := range all[:end] {
+			if i == len(lines) {
+				lines = append(lines, "")
+			}
+			lines[i] = fit(lines[i], column*columnWidth) + strings.TrimRight(line, " ")
+		}
+		all = all[min(end+1, len(all)):]
+	}
+	lines, note := page(lines, &p.first, height-2)
+	return box(m.theme.title.paint("Keys")+note, lines, width, height)
 }
 
 func (*helpPanel) hints(*model) []hint { return []hint{{"esc", "close"}, {"j k", "scroll"}} }
-
-// keyOf names a key press, and is "" for any other message.
-func keyOf(msg tea.Msg) string {
-	if key, ok := msg.(tea.KeyPressMsg); ok {
-		return key.String()
-	}
-	return ""
-}

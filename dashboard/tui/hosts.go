@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,7 +11,9 @@ import (
 
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
+	"miao/internal/prefs"
 	"miao/internal/wire"
+	"miao/transport/client"
 )
 
 // hostsPanel keeps its cursor by name, since hosts come and go under it.
@@ -36,15 +39,14 @@ func (p *hostsPanel) poll(m *model) tea.Cmd {
 			continue
 		}
 		p.asked[host.Name] = true
-		requests = append(requests, func() tea.Msg {
-			load, err := m.desk.Client.Load(m.ctx, host.Name)
-			return outcome(func(*model) tea.Cmd {
+		requests = append(requests, m.background(func(ctx context.Context, desk sessions.Desk) outcome {
+			load, err := desk.Client.Load(ctx, host.Name)
+			return does(func(*model) {
 				if p.asked[host.Name] = false; err == nil {
 					p.loads[host.Name] = load
 				}
-				return nil
 			})
-		})
+		}))
 	}
 	return tea.Batch(requests...)
 }
@@ -60,41 +62,52 @@ func (p *hostsPanel) hostAt(m *model, offset int) wire.Host {
 	return m.state.Hosts[max(min(p.cursor(m)+offset, len(m.state.Hosts)-1), 0)]
 }
 
-func (p *hostsPanel) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
+func (p *hostsPanel) selectLine(m *model, y int) bool {
+	if i := p.first + y - 2; y >= 2 && i < len(m.state.Hosts) {
+		p.name = m.state.Hosts[i].Name
+	}
+	return false // a second click would start a session
+}
+
+func (p *hostsPanel) update(m *model, msg tea.Msg) tea.Cmd {
 	host := p.hostAt(m, 0)
 	switch key, isSaved := keyOf(msg), host.Target != ""; {
 	case key == "esc" || key == "q":
-		return nil, nil
-	case key == "j" || key == "down":
-		p.name = p.hostAt(m, +1).Name
-	case key == "k" || key == "up":
-		p.name = p.hostAt(m, -1).Name
+		m.panel = nil
+	case scrollBy(key) != 0:
+		p.name = p.hostAt(m, scrollBy(key)).Name
 	case key == "o" || key == "enter":
-		return m.start(sessions.Request{Host: host.Name}, m.desk.Config.DefaultAgent)
+		return m.start(sessions.Request{Host: host.Name, Agent: m.defaultAgent()})
 	case key == "w":
-		return m.start(sessions.Request{Host: host.Name}, "shell")
+		return m.start(sessions.Request{Host: host.Name, Agent: wire.Shell})
 	case key == "a":
-		return p.settingsForm("Add a host", wire.HostSettings{Clipboard: wire.ClipboardOff}, m.desk.Client.AddHost), nil
+		m.panel = p.settingsForm("Add a host", wire.HostSettings{Clipboard: wire.ClipboardOff}, m.desk.Client.AddHost)
 	case key == "e" && isSaved:
-		return p.settingsForm("Edit "+host.Name, host.HostSettings, m.desk.Client.SetHost), nil
+		m.panel = p.settingsForm("Edit "+host.Name, host.HostSettings, m.desk.Client.SetHost)
+	case key == "i":
+		m.panel = iconPicker("Icon of "+host.Name, m.prefs.HostIcons[host.Name], p, func(m *model, icon string) tea.Cmd {
+			m.changePrefs("", func(p *prefs.Prefs) { p.HostIcons = with(p.HostIcons, host.Name, icon) })
+			return nil
+		})
 	case key == "l":
 		log := &logPanel{back: p, host: host.Name}
-		return log, log.poll(m)
+		m.panel = log
+		return log.poll(m)
 	case key == "c" && isSaved:
 		host.Suspended = !host.Suspended
-		return p, m.connect(host.HostSettings, m.desk.Client.SetHost)
+		return m.connect(host.HostSettings, m.desk.Client.SetHost)
 	case key == "u" && !host.Suspended:
-		return p, m.connect(host.HostSettings, m.desk.Client.UpgradeHost)
+		return m.connect(host.HostSettings, m.desk.Client.UpgradeHost)
 	case key == "d" && isSaved:
-		return &confirmPanel{
+		m.panel = &confirmPanel{
 			title: "Remove " + host.Name + "?", yes: "remove it", back: p,
 			text: "Its sessions keep running, and come back when you add it again.",
 			run: func(m *model) tea.Cmd {
-				return func() tea.Msg { return report(m.desk.Client.RemoveHost(m.ctx, host.Name), "removed "+host.Name) }
+				return m.request("removed "+host.Name, func(ctx context.Context, c *client.Client) error { return c.RemoveHost(ctx, host.Name) })
 			},
-		}, nil
+		}
 	}
-	return p, nil
+	return nil
 }
 
 func (p *hostsPanel) view(m *model, width, height int) string {
@@ -113,29 +126,29 @@ func (p *hostsPanel) view(m *model, width, height int) string {
 			pastes = "📋 " + string(h.Clipboard)
 		}
 		rows = append(rows, []cell{
-			{h.Name, t.bold},
-			{fmt.Sprintf("%s %s", mark, h.State), style},
-			{cmp.Or(h.Target, "this machine"), t.plain},
-			{strconv.Itoa(h.Sessions), t.plain},
-			{words.Latency(h), t.plain},
-			{cpu, t.plain},
-			{memory, t.plain},
-			{h.ServerVersion, t.plain},
-			{pastes, t.plain},
-			{words.Forwards(h), t.plain},
+			{text: m.hostIcon(h.Name) + " " + h.Name, style: bold},
+			{text: fmt.Sprintf("%s %s", mark, h.State), style: style},
+			{text: cmp.Or(h.Target, "this machine")},
+			{text: strconv.Itoa(h.Sessions)},
+			{text: words.Latency(h)},
+			{text: cpu},
+			{text: memory},
+			{text: h.ServerVersion},
+			{text: pastes},
+			{text: words.Forwards(h)},
 		})
 	}
 	columns := []column{
-		{"HOST", 10, 24, 0}, {"STATE", 12, 12, 1}, {"TARGET", 12, 40, 8}, {"SESSIONS", 4, 4, 2}, {"LATENCY", 8, 8, 3},
-		{"CPU", 4, 4, 4}, {"MEM", 4, 4, 5}, {"SERVER", 8, 20, 7}, {"PASTE", 5, 9, 6}, {"FORWARDS", 8, 60, 9},
+		{"HOST", 10, 24, 0, false}, {"STATE", 12, 12, 1, false}, {"TARGET", 12, 40, 8, false}, {"SESSIONS", 4, 4, 2, false}, {"LATENCY", 8, 8, 3, false},
+		{"CPU", 4, 4, 4, false}, {"MEM", 4, 4, 5, false}, {"SERVER", 8, 20, 7, false}, {"PASTE", 5, 9, 6, false}, {"FORWARDS", 8, 60, 9, false},
 	}
-	return t.box(t.title.Render("Hosts"), append(t.grid(columns, rows, cursor-p.first, width-2), trouble...), width, height)
+	return box(t.title.paint("Hosts"), append(t.grid(t.sessions, columns, rows, cursor-p.first, width-2), trouble...), width, height)
 }
 
 func hostDetails(t theme, host wire.Host, width int) []string {
 	lines := []string{""}
 	if host.Progress.Step != "" {
-		lines = append(lines, wrap(host.Progress.String(), t.plain, width)...)
+		lines = append(lines, wrap(host.Progress.String(), unstyled, width)...)
 	}
 	if host.Error != "" {
 		lines = append(lines, wrap(words.Trouble(host), t.failure, width)...)
@@ -145,7 +158,7 @@ func hostDetails(t theme, host wire.Host, width int) []string {
 	}
 	for _, f := range host.Forwards {
 		if f.Error == "" {
-			lines = append(lines, wrap("forward "+f.String(), t.faint, width)...)
+			lines = append(lines, wrap("forward "+f.String(), faint, width)...)
 		}
 	}
 	return lines
@@ -156,11 +169,11 @@ func (p *hostsPanel) hints(m *model) []hint {
 	if host.Suspended {
 		return append(hints, hint{"c", "resume"}, hint{"e", "edit"}, hint{"d", "remove"}, hint{"l", "log"})
 	}
-	if hints = append(hints, hint{"o", m.desk.Config.DefaultAgent}, hint{"w", "shell"}); host.Target != "" {
+	if hints = append(hints, hint{"o", m.defaultAgent()}, hint{"w", "shell"}); host.Target != "" {
 		hints = append(hints, hint{"e", "edit"}, hint{"d", "remove"}, hint{"c", "suspend"})
 	}
 	if host.State != wire.HostConnected {
 		return append(hints, hint{"u", "retry"}, hint{"l", "log"})
 	}
-	return append(hints, hint{"u", "upgrade"}, hint{"l", "log"})
+	return append(hints, hint{"u", "upgrade"}, hint{"l", "log"}, hint{"i", "icon"})
 }

@@ -2,119 +2,187 @@ package tui
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/vt"
 	"miao/internal/wire"
+	"miao/transport/client"
 )
 
-const previewRetry = 500 * time.Millisecond
+const (
+	// settle keeps a cursor that passes over rows from asking each of their hosts.
+	settle       = 30 * time.Millisecond
+	previewRetry = 500 * time.Millisecond
+	// previewHistory is how many lines the preview scrolls back.
+	previewHistory = 2000
+	panStep        = 8
+)
 
 // preview is the selected session's live screen.
 type preview struct {
-	hidden bool
-
 	session wire.Ref
-	lines   []string
-	// screens and stop are nil while no session is followed.
-	screens chan wire.Screen
-	stop    context.CancelFunc
+	// last has the latest screen of each session that was looked at, to show at once and while it is offline.
+	last map[wire.Ref]snapshot
+	// stop is nil while no session is followed.
+	stop context.CancelFunc
+
+	// past is the history and the screen as they were when the user scrolled up, and nil while the preview is live.
+	past        *snapshot
+	above, left int
 }
 
-type screenMsg struct {
-	from   chan wire.Screen
-	screen wire.Screen
+type snapshot struct {
+	// lines are safe to draw, and a blank one is "".
+	lines []string
+	// at is when it was last known to be the session's screen.
+	at time.Time
 }
 
-// follow makes the preview show row, if wanted, and else stops it using the link.
-func (p *preview) follow(m *model, row wire.Row, wanted bool) tea.Cmd {
+func snap(screen wire.Screen) snapshot {
+	lines := slices.Concat(screen.History[max(len(screen.History)-previewHistory, 0):], screen.Lines[:min(len(screen.Lines), wire.MaxDimension)])
+	for i, line := range lines {
+		if lines[i] = vt.SafeLine(line); strings.TrimSpace(ansi.Strip(lines[i])) == "" {
+			lines[i] = ""
+		}
+	}
+	for len(lines) > 0 && lines[len(lines)-1] == "" {
+		lines = lines[:len(lines)-1]
+	}
+	return snapshot{lines, time.Now()}
+}
+
+func (p *preview) keep(session wire.Ref, s snapshot) {
+	if p.last == nil {
+		p.last = map[wire.Ref]snapshot{}
+	}
+	p.last[session] = s
+}
+
+func (p *preview) forgetAllBut(state client.State) {
+	if len(p.last) > len(state.Rows) {
+		maps.DeleteFunc(p.last, func(session wire.Ref, _ snapshot) bool {
+			_, exists := state.Row(session)
+			return !exists
+		})
+	}
+}
+
+// follow makes the preview show the selected row, if wanted, and else stops it using the link.
+func (p *preview) follow(m *model, wanted bool) tea.Cmd {
+	row := m.row()
 	wanted = wanted && row.Status != wire.StatusLost
 	if p.stop != nil && (!wanted || p.session != row.Ref()) {
 		p.stop()
-		p.screens, p.stop = nil, nil
+		p.stop = nil
 	}
 	if p.session != row.Ref() {
-		p.session, p.lines = row.Ref(), nil
+		p.session = row.Ref()
+		p.goLive()
+	}
+	if s, known := p.last[p.session]; known && p.stop != nil && !row.Offline {
+		p.keep(p.session, snapshot{s.lines, m.now})
 	}
 	if !wanted || p.stop != nil {
 		return nil
 	}
 	ctx, stop := context.WithCancel(m.ctx)
-	screens := make(chan wire.Screen)
-	p.screens, p.stop = screens, stop
-	return tea.Batch(p.next(), func() tea.Msg {
-		defer close(screens)
-		for ctx.Err() == nil {
+	p.stop = stop
+	return m.background(func(_ context.Context, desk sessions.Desk) outcome {
+		for wait := settle; pause(ctx, wait); wait = previewRetry {
 			// The row says why a screen cannot be had.
-			_ = m.desk.Client.Screens(ctx, row, wire.Peek{ANSI: true, Follow: true}, func(screen wire.Screen) {
-				select {
-				case screens <- screen:
-				case <-ctx.Done():
-				}
+			_ = desk.Client.Screens(ctx, row, wire.Peek{ANSI: true, Follow: true}, func(screen wire.Screen) {
+				s := snap(screen)
+				m.post(does(func(*model) { p.keep(row.Ref(), s) }))
 			})
-			select {
-			case <-time.After(previewRetry):
-			case <-ctx.Done():
-			}
 		}
 		return nil
 	})
 }
 
-func (p *preview) next() tea.Cmd {
-	screens := p.screens
-	return func() tea.Msg { return screenMsg{screens, <-screens} }
-}
+func (p *preview) isScrolled() bool { return p.past != nil || p.left > 0 }
 
-func (p *preview) receive(msg screenMsg) tea.Cmd {
-	if msg.from != p.screens {
+func (p *preview) goLive() { p.past, p.above, p.left = nil, 0, 0 }
+
+func (p *preview) pan(by int) { p.left = max(p.left+by, 0) }
+
+// scroll fetches the history when it leaves the live screen.
+func (p *preview) scroll(m *model, up int) tea.Cmd {
+	if p.above += up; p.above <= 0 {
+		p.past, p.above = nil, 0
+		return nil
+	} else if p.past != nil {
 		return nil
 	}
-	p.lines = msg.screen.Lines[:min(len(msg.screen.Lines), wire.MaxDimension)]
-	return p.next()
+	row, past := m.row(), &snapshot{lines: p.last[p.session].lines}
+	p.past = past
+	return m.background(func(ctx context.Context, desk sessions.Desk) outcome {
+		whole := *past
+		whole.at = time.Now()
+		// Without the history, there is still the top of the screen to see.
+		_ = desk.Client.Screens(ctx, row, wire.Peek{ANSI: true, History: previewHistory}, func(screen wire.Screen) { whole = snap(screen) })
+		return does(func(*model) { *past = whole })
+	})
 }
 
-func (p *preview) view(m *model, row wire.Row, width, height int) string {
-	t := m.theme
-	title := t.title.Render(words.Title(row)) + t.faint.Render(" "+row.Host+":"+row.Dir)
-	if row.Outdated {
-		title += t.faint.Render(" · build " + words.Build(row))
+func (p *preview) view(m *model, width, height int) string {
+	t, row := m.theme, m.row()
+	last, known := p.last[row.Ref()]
+	var state string
+	lines := lastLines(last.lines, height-2)
+	switch {
+	case row.Status == wire.StatusLost:
+		text := "The process that held this session is gone, as after a reboot."
+		if key := m.keys.label("focus"); key != "" {
+			text += " Press " + key + " to resume it."
+		}
+		lines = wrap(text, faint, width-2)
+	case p.past != nil:
+		hidden := max(len(p.past.lines)-height+2, 0)
+		if !p.past.at.IsZero() {
+			p.above = min(p.above, hidden)
+		}
+		lines = slices.Clone(p.past.lines[max(hidden-p.above, 0):])
+		state = fmt.Sprintf("paused ↑%d ", p.above)
+	case row.Offline && !known:
+		lines = wrap(row.Host+" is out of reach. The screen will be here when it is back.", faint, width-2)
 	}
-	if row.Offline {
-		title = t.attention.Render("offline ") + title
+	if row.Offline && known && m.now.Sub(last.at) >= time.Duration(m.desk.Config.PreviewStaleSecs)*time.Second {
+		state += "offline, " + words.Age(last.at, m.now) + " old "
+	} else if row.Offline {
+		state += "offline "
 	}
-	var lines []string
-	if row.Status == wire.StatusLost {
-		lines = wrap("The process that held this session is gone, as after a reboot.", t.faint, width-2)
-	} else {
-		lines = lastLines(p.lines, height-2)
+	lines = lines[:min(len(lines), height-2)]
+	if p.left > 0 {
+		widest := 0
+		for _, line := range lines {
+			widest = max(widest, ansi.StringWidth(line))
+		}
+		p.left = min(p.left, max(widest-width+2, 0))
+	}
+	if p.left > 0 {
+		state += fmt.Sprintf("→%d ", p.left)
 	}
 	for i, line := range lines {
-		lines[i] = ansi.Truncate(line, width-2, "") + ansi.ResetStyle
+		lines[i] = ansi.Truncate(ansi.TruncateLeft(line, p.left, ""), width-2, "") + ansi.ResetStyle
 	}
-	return t.box(title, lines, width, height)
+	return box((bold+t.attention).paint(state)+t.title.paint(words.Title(row))+faint.paint(" "+row.Host+":"+row.Dir), lines, width, height)
 }
 
 // lastLines picks the end of a screen, where agents ask their questions. If the
 // screen is too tall, runs of blank rows shrink to one, so that more of it fits.
 func lastLines(screen []string, count int) []string {
-	var lines, compact []string
-	blanks := 0
-	for _, line := range screen {
-		if line = vt.SafeLine(line); strings.TrimSpace(ansi.Strip(line)) == "" {
-			blanks++
-			continue
-		}
-		lines = append(append(lines, make([]string, blanks)...), line)
-		compact, blanks = append(append(compact, make([]string, min(blanks, 1))...), line), 0
-	}
+	lines := slices.Clone(screen)
 	if len(lines) > count {
-		lines = compact
+		lines = slices.CompactFunc(lines, func(a, b string) bool { return a == "" && b == "" })
 	}
 	return lines[max(len(lines)-count, 0):]
 }

@@ -20,7 +20,7 @@ type question struct {
 
 // ask is the dashboard's client.Ask. It runs outside the event loop.
 func (m *model) ask(ctx context.Context, prompt wire.Prompt) wire.Answer {
-	q := &question{prompt, make(chan wire.Answer, 1), newField("", "", "").input}
+	q := &question{prompt, make(chan wire.Answer, 1), newInput("")}
 	if q.input.Focus(); prompt.Secret {
 		q.input.EchoMode = textinput.EchoPassword
 	}
@@ -44,22 +44,21 @@ func (m *model) dropQuestion(q *question) {
 	m.questions = slices.DeleteFunc(m.questions, func(other *question) bool { return other == q })
 }
 
-func (q *question) update(m *model, msg tea.Msg) (panel, tea.Cmd) {
+func (q *question) update(m *model, msg tea.Msg) tea.Cmd {
 	if key := keyOf(msg); key == "enter" || key == "esc" {
 		q.answer <- wire.Answer{Text: q.input.Value(), Cancel: key == "esc"}
 		m.dropQuestion(q)
 	} else {
 		q.input, _ = q.input.Update(msg)
 	}
-	return q, nil
+	return nil
 }
 
 func (q *question) view(m *model, width, height int) string {
 	t := m.theme
-	q.input.SetWidth(max(width-7, 1))
-	lines := append([]string{""}, wrap(strings.Join(q.prompt.Lines, "\n"), t.plain, width-2)...)
-	lines = append(lines, "", " "+t.cursor.Render("> ")+q.input.View())
-	return t.box(t.attention.Render(q.prompt.Host+" asks"), lines[max(len(lines)-height+2, 0):], width, height)
+	lines := append([]string{""}, wrap(strings.Join(q.prompt.Lines, "\n"), unstyled, width-2)...)
+	lines = append(lines, "", inputLine(t, &q.input, width-2))
+	return box((bold + t.attention).paint(q.prompt.Host+" asks"), lines[max(len(lines)-height+2, 0):], width, height)
 }
 
 func (*question) hints(*model) []hint { return []hint{{"enter", "answer"}, {"esc", "cancel"}} }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// previewEvery paces a screen that is being followed.
-	previewEvery = 50 * time.Millisecond
+	// previewEvery keeps a screen that is being followed under 15 frames a second.
+	previewEvery = 70 * time.Millisecond
 )
 
 func (h *holder) newService() wire.Service {

@@ -1,0 +1,112 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"miao/clipshim"
+	"miao/dashboard/attach"
+	"miao/dashboard/notify"
+	"miao/dashboard/sessions"
+	"miao/dashboard/terminals"
+	"miao/dashboard/windows"
+	"miao/internal/wire"
+)
+
+const (
+	// glimpse is long enough for the user to see each step of the trial.
+	glimpse = 500 * time.Millisecond
+	// closingTries allows a terminal ten seconds to take a window away.
+	closingTries = 20
+)
+
+// Desktop checks the terminal around this process. With try it also uses that, the clipboard and notifications.
+func Desktop(ctx context.Context, desk sessions.Desk, try bool) []Finding {
+	var f findings
+	manager, err := windows.Connect(ctx, desk)
+	switch {
+	case errors.Is(err, terminals.ErrInline):
+		f.add("windows", OK, "sessions open in place, as this terminal has no windows that miao can open")
+	case err != nil:
+		f.add("windows", Warning, "sessions will open in place: %v; docs/terminals.md has what each terminal needs", err)
+	default:
+		f.add("windows", OK, "sessions open in %s", manager.Name())
+		if manager.HidesFocus(ctx) {
+			f.add("focus", Warning, "tmux does not report focus, so no window gets the curtain or mutes its notifications; "+
+				"add `set -g focus-events on` to ~/.tmux.conf, and attach again")
+		}
+		if try {
+			f.tryWindow(ctx, manager.Terminal)
+		}
+	}
+	if try {
+		f.tryClipboard(ctx)
+		f.tryNotification(ctx, desk)
+	}
+	return f.list
+}
+
+func (f *findings) tryWindow(ctx context.Context, t *terminals.Terminal) {
+	step := func(check, success string, err error) {
+		if err != nil {
+			f.add(check, Broken, "%v; set terminal.backend = \"inline\" to do without windows", err)
+		} else {
+			f.add(check, OK, "%s", success)
+		}
+	}
+	own, lost := t.Current(ctx)
+	w, err := t.Open(ctx, terminals.Spec{Title: "miao doctor", Argv: []string{"/bin/sh", "-c", "echo miao is trying this window; exec sleep 60"}})
+	if step("open", "a window opened", err); err != nil {
+		return
+	}
+	focus := func(w terminals.Window) error {
+		time.Sleep(glimpse)
+		return t.Focus(ctx, w)
+	}
+	if lost != nil {
+		own = w
+	}
+	step("switch", "the focus went here, there and back", errors.Join(focus(own), focus(w), focus(own)))
+	step("close", "the window closed", closeForGood(context.WithoutCancel(ctx), t, w))
+}
+
+func closeForGood(ctx context.Context, t *terminals.Terminal, w terminals.Window) error {
+	if err := t.Close(ctx, w); err != nil {
+		return err
+	}
+	for range closingTries {
+		list, err := t.List(ctx)
+		if err != nil || !slices.ContainsFunc(list, func(other terminals.Window) bool { return other.ID == w.ID }) {
+			return err
+		}
+		time.Sleep(glimpse)
+	}
+	return fmt.Errorf("%s still has the window", t.Name())
+}
+
+func (f *findings) tryClipboard(ctx context.Context) {
+	if image, err := clipshim.Read(ctx); err != nil {
+		f.add("paste", Warning, "%v; copy a screenshot, and try again", err)
+	} else {
+		f.add("paste", OK, "the clipboard holds an image of %d bytes", len(image.Data))
+	}
+}
+
+func (f *findings) tryNotification(ctx context.Context, desk sessions.Desk) {
+	row := wire.Row{Name: "miao doctor", Host: wire.LocalHost, Status: wire.StatusDone, LastPrompt: "Notifications work."}
+	desktop := notify.New(notify.Options{})
+	defer desktop.Close()
+	err := desktop.Show(ctx, row)
+	if err == nil {
+		f.add("notify", OK, "a notification was sent")
+		return
+	}
+	if attach.Check(desk.In, desk.Out) == nil {
+		_, _ = desk.Out.WriteString(notify.Sequence(os.Environ(), row))
+	}
+	f.add("notify", Warning, "%v, so the terminal tells of waits instead; start a notification service, or set notify.command", err)
+}

@@ -1,0 +1,137 @@
+package tui
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"miao/dashboard/words"
+	"miao/internal/wire"
+)
+
+const (
+	// The status column keeps its width, so that the others stay put as tools come and go.
+	narrowStatus, wideStatus = 10, 17
+	// numberedRows can be selected by their digit.
+	numberedRows = 9
+)
+
+func sessionColumns(m *model) []column {
+	return []column{
+		{"", 1, 1, 7, true},
+		{"STATUS", wideStatus, wideStatus, 0, true},
+		{"FOR", 3, 4, 4, true},
+		{"", 2, 2, 2, true},
+		{"NAME", min(14, m.width/4), max(m.desk.Config.NameWidth, 1), 1, false},
+		{"HOST", 8, 18, 3, false},
+		{"AGENT", 6, 11, 6, false},
+		{"DIR", 14, 36, 5, false},
+		{"BRANCH", 10, 28, 9, false},
+		{"MODEL", 9, 20, 11, false},
+		{"CTX", 4, 5, 8, false},
+		{"LATEST", 18, wire.MaxDimension, 10, false},
+	}
+}
+
+// reported is a value, or n/a if the row's agent never tells it.
+func reported(row wire.Row, skill wire.Skill, value string) string {
+	if value == "" && row.Agent != "" && row.Agent != wire.Shell && slices.Contains(row.Lacks, skill) {
+		return "n/a"
+	}
+	return value
+}
+
+func onlineStatus(row wire.Row) string {
+	row.Offline = false
+	return words.Status(row)
+}
+
+func statusCell(m *model, row wire.Row) cell {
+	mark, style := m.theme.status(row)
+	text := mark + " " + onlineStatus(row)
+	switch {
+	case row.Offline:
+		text = "? offline"
+	case m.isNarrow():
+	case row.Subagents > 0:
+		text += " " + plural(row.Subagents, "sub")
+	case row.Tool != "" && row.Status.Busy():
+		text += " " + row.Tool
+	}
+	if m.isNarrow() {
+		return cell{text: fit(text, max(narrowStatus, len([]rune(text)))), style: style}
+	}
+	return cell{text: fit(text, wideStatus), style: style}
+}
+
+// sight says who can see the session: nobody, or only a window elsewhere.
+func sight(m *model, row wire.Row) string {
+	switch _, here := m.native.shown[row.Ref()]; {
+	case row.Status == wire.StatusLost, here && (row.Offline || row.Clients > 0):
+		return "  "
+	case row.Clients == 0:
+		return "🙈"
+	}
+	return "👀"
+}
+
+func (m *model) contextStyle(tokens int) style {
+	switch {
+	case tokens >= m.desk.Config.ContextCritical:
+		return bold + m.theme.failure
+	case tokens >= m.desk.Config.ContextWarning:
+		return m.theme.attention
+	}
+	return unstyled
+}
+
+func latestCell(m *model, row wire.Row) cell {
+	switch {
+	case row.Offline:
+		return cell{text: "last seen " + onlineStatus(row)}
+	case row.Request.ID != "":
+		return cell{text: words.Request(row), style: m.theme.attention}
+	case row.Agent == "" && row.Command != words.Title(row):
+		return cell{text: row.Command, style: faint}
+	}
+	return cell{text: reported(row, wire.SkillPrompt, row.LastPrompt)}
+}
+
+func sessionCells(m *model, rows []wire.Row, i int) []cell {
+	row, number, name, branch := rows[i], " ", bracket(rows, i), rows[i].Branch
+	if i < numberedRows {
+		number = strconv.Itoa(i + 1)
+	}
+	if row.Pinned {
+		name += "📌 "
+	}
+	if row.Worktree != "" {
+		branch = "🌿 " + cmp.Or(branch, path.Base(row.Worktree))
+	}
+	dir := cell{}
+	if row.Dir != "" {
+		dir = cell{m.dirIcon(projectOf(row)) + " ", m.dirStyle(projectOf(row)), row.Dir}
+	}
+	cells := []cell{
+		{text: number, style: faint},
+		statusCell(m, row),
+		{text: words.Age(row.StatusSince, m.now)},
+		{text: sight(m, row)},
+		{text: name + words.Title(row), style: bold},
+		{text: m.hostIcon(row.Host) + " " + row.Host},
+		{text: row.Agent},
+		dir,
+		{text: branch, style: m.theme.good},
+		{text: reported(row, wire.SkillModel, strings.TrimPrefix(row.Model, row.Agent+"-"))},
+		{text: reported(row, wire.SkillContext, words.Tokens(row.ContextTokens)), style: m.contextStyle(row.ContextTokens)},
+		latestCell(m, row),
+	}
+	for i := range cells {
+		if row.Offline || cells[i].text == "n/a" {
+			cells[i].style = faint
+		}
+	}
+	return cells
+}

@@ -1,0 +1,174 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"miao/dashboard/sessions"
+	"miao/dashboard/windows"
+	"miao/internal/config"
+	"miao/internal/paths"
+	"miao/internal/prefs"
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+// watchFiles posts each change to the config, the saved choices and the windows, until ctx ends.
+// It polls, because editors replace a file, and its folder need not exist yet.
+func watchFiles(ctx context.Context, desk sessions.Desk, post func(outcome)) {
+	watched := []struct {
+		stamp  func() string
+		change outcome
+		last   string
+	}{
+		{stamp: config.Stamp, change: (*model).reload},
+		{stamp: func() string { return fileStamp(desk.Client.Dirs().Prefs()) }, change: does((*model).loadPrefs)},
+		{stamp: func() string { return windows.Stamp(desk) }, change: func(m *model) tea.Cmd { return m.withWindows(nil) }},
+	}
+	for i, w := range watched {
+		watched[i].last = w.stamp()
+	}
+	for pause(ctx, time.Second) {
+		for i, w := range watched {
+			if watched[i].last = w.stamp(); watched[i].last != w.last {
+				post(w.change)
+			}
+		}
+	}
+}
+
+func fileStamp(path string) string {
+	if info, err := os.Stat(path); err == nil {
+		return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	return ""
+}
+
+func (m *model) configure(c config.Config, warnings []string) {
+	m.desk.Config, m.theme, m.footer.logFile = c, newTheme(c, m.theme.background), ""
+	if c.Debug {
+		if m.footer.logFile = paths.Expand(c.DebugLog, os.Getenv("HOME")); !filepath.IsAbs(m.footer.logFile) {
+			m.footer.logFile = filepath.Join(m.desk.Client.Dirs().State, c.DebugLog)
+		}
+	}
+	keys, more := newKeymap(c.Keybinds)
+	m.keys = keys
+	m.failAll(slices.Concat(warnings, more))
+}
+
+func (m *model) failAll(problems []string) {
+	m.footer.failAll(problems, cmp.Or(m.keys.label("messages"), "miao doctor"))
+}
+
+func (m *model) reload() tea.Cmd {
+	before := m.desk.Config.Windows
+	c, warnings := config.Load()
+	_, more := sessions.Curtain(c.Curtain)
+	m.footer.say("reloaded the config")
+	m.configure(c, slices.Concat(warnings, more))
+	if before.Backend != c.Windows.Backend || before.KittyPassword != c.Windows.KittyPassword {
+		return m.findTerminal()
+	}
+	return nil
+}
+
+func (m *model) loadPrefs() {
+	var err error
+	if m.prefs, err = prefs.Load(m.desk.Client.Dirs()); err != nil {
+		m.footer.fail(err.Error())
+	}
+}
+
+// changePrefs applies a choice here even if it cannot be saved.
+func (m *model) changePrefs(success string, change func(*prefs.Prefs)) {
+	change(&m.prefs)
+	report(prefs.Change(m.desk.Client.Dirs(), change), success)(m)
+}
+
+func (m *model) defaultAgent() string {
+	return cmp.Or(m.prefs.DefaultAgent, m.desk.Config.DefaultAgent)
+}
+
+func (m *model) defaultHost() string {
+	host, _ := m.state.Host(m.prefs.DefaultHost)
+	return cmp.Or(host.Name, wire.LocalHost)
+}
+
+func (m *model) togglePreview() tea.Cmd {
+	on := m.layout().preview.Empty() && !chosenOr(m.prefs.Preview, false)
+	m.changePrefs("", func(p *prefs.Prefs) { p.Preview = &on })
+	return nil
+}
+
+func (m *model) toggleDetail() tea.Cmd {
+	on := m.layout().detail.Empty() && !chosenOr(m.prefs.Detail, false)
+	m.changePrefs("", func(p *prefs.Prefs) { p.Detail = &on })
+	return nil
+}
+
+func (m *model) toggleAwake() tea.Cmd {
+	on := m.prefs.AllowSleep
+	m.changePrefs("keep-awake is "+onOff(on), func(p *prefs.Prefs) { p.AllowSleep = !on })
+	return nil
+}
+
+func (m *model) toggleLayout() tea.Cmd {
+	layout, text := config.Stacked, "new windows are stacked in one tab"
+	if windows.Layout(m.desk.Config, m.prefs) == config.Stacked {
+		layout, text = config.PerTab, "new windows get a tab each"
+	}
+	// A choice that agrees with the config is not kept, so that an edit there applies again.
+	if layout == m.desk.Config.Windows.Layout {
+		layout = ""
+	}
+	m.changePrefs(text, func(p *prefs.Prefs) { p.Layout = layout })
+	return nil
+}
+
+func (m *model) toggleClipboard() tea.Cmd {
+	host, _ := m.state.Host(m.row().Host)
+	on := host.Clipboard == wire.ClipboardOff
+	host.Clipboard = wire.Clipboard(onOff(on))
+	return m.request("the clipboard is "+onOff(on)+" for "+host.Name, func(ctx context.Context, c *client.Client) error {
+		return c.SaveHost(ctx, host.HostSettings)
+	})
+}
+
+func (m *model) pickDefaultAgent() tea.Cmd {
+	p := newPicker("Default agent", nil, func(m *model, agent string) tea.Cmd {
+		text := "the default agent is " + agent
+		if agent == m.desk.Config.DefaultAgent {
+			agent = ""
+		}
+		m.changePrefs(text, func(p *prefs.Prefs) { p.DefaultAgent = agent })
+		return nil
+	})
+	var choices []choice
+	for _, id := range m.desk.Config.AgentIDs() {
+		choices = append(choices, choice{value: id, label: id})
+	}
+	p.fill(choices, m.defaultAgent())
+	m.panel = p
+	return nil
+}
+
+func (m *model) pickDefaultHost() tea.Cmd {
+	p := newPicker("Default host", nil, func(m *model, host string) tea.Cmd {
+		m.changePrefs("the default host is "+host, func(p *prefs.Prefs) { p.DefaultHost = host })
+		return nil
+	})
+	var choices []choice
+	for _, host := range m.state.Hosts {
+		choices = append(choices, choice{value: host.Name, icon: m.hostIcon(host.Name), label: host.Name, note: string(host.State)})
+	}
+	p.fill(choices, m.defaultHost())
+	m.panel = p
+	return nil
+}
