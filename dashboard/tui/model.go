@@ -190,9 +190,12 @@ func (m *model) rowsThat(fits func(wire.Row) bool) []wire.Row {
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.now = time.Now()
-	cmd := m.handle(msg)
 	_, isKey := msg.(tea.KeyPressMsg)
 	_, isMouse := msg.(tea.MouseMsg)
+	if isKey || isMouse {
+		m.table.missed = wire.Ref{}
+	}
+	cmd := m.handle(msg)
 	m.gaze.follow(m.row(), m.now, isKey || isMouse)
 	panes := m.layout()
 	if m.handover.inPlace {

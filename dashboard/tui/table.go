@@ -12,13 +12,21 @@ type table struct {
 	all, rows     []wire.Row
 	filter        filter
 	cursor, first int
+	// missed is the session that went from under the cursor, as one does for a moment in a restart.
+	missed wire.Ref
 }
 
 func (t *table) setRows(all []wire.Row) {
 	was := t.selected()
 	t.all, t.rows = all, arrange(all, t.filter)
-	t.moveTo(t.cursor)
-	t.selectSession(was.Ref())
+	if t.missed.ID != "" && t.selectSession(t.missed) {
+		t.missed = wire.Ref{}
+	} else if !t.selectSession(was.Ref()) {
+		t.moveTo(t.cursor)
+		if !slices.ContainsFunc(all, func(r wire.Row) bool { return r.Ref() == was.Ref() }) {
+			t.missed = was.Ref()
+		}
+	}
 }
 
 func (t *table) setFilter(f filter) {

@@ -126,6 +126,9 @@ func TestCursorStaysOnItsSession(t *testing.T) {
 	if d.setRows(rows[3], rows[1]); d.row().ID != "row003" {
 		t.Fatalf("with its session gone, the cursor is on %s", d.row().ID)
 	}
+	if d.setRows(rows...); d.row().ID != "row002" {
+		t.Fatalf("with its session back, the cursor is on %s", d.row().ID)
+	}
 }
 
 func TestPinsThenUrgencyWithFleetsTogether(t *testing.T) {

@@ -81,18 +81,18 @@ func TestDashboardAddsAHost(t *testing.T) {
 
 const (
 	ctrlD, ctrlG, ctrlH, ctrlO, ctrlT, ctrlU = "\x04", "\x07", "\x08", "\x0f", "\x14", "\x15"
-	// escape cannot be taken for the start of the next key.
-	escape = "\x1b[27u"
+	// escKey cannot be taken for the start of the next key.
+	escKey = "\x1b[27u"
 )
 
 // comeBack leaves a session that was opened in place. Keys from the moment of a hand-over are not run as commands.
 func comeBack(w *rig.Window) {
 	w.Type(rig.Detach)
 	w.Await("? help")
-	w.Until("a key to count", func() bool { w.Type(escape + "?"); return strings.Contains(w.Screen(), "esc close") })
-	w.Type(escape + " m")
+	w.Until("a key to count", func() bool { w.Type(escKey + "?"); return strings.Contains(w.Screen(), "esc close") })
+	w.Type(escKey + " m")
 	w.Await("─ Messages")
-	w.Type(escape)
+	w.Type(escKey)
 	w.Await("? help")
 }
 
@@ -120,13 +120,13 @@ func TestDashboardAnswersWithoutAttaching(t *testing.T) {
 	w.Await("✓ done", "recording")
 	w.Type("i")
 	w.Await("Nothing needs you")
-	w.Type(escape + "/asker\rmit's $(done); 好\r")
+	w.Type(escKey + "/asker\rmit's $(done); 好\r")
 	awaitTyped(t, box.Machine, "it's $(done); 好\r")
 	w.Await("sent to asker")
 	w.Type(" c")
 	rig.Until(t, "the clipboard", func() bool { return l.AwaitHost("box", wire.HostConnected).Clipboard == wire.ClipboardOn })
 
-	w.Type(escape + "/other\rp")
+	w.Type(escKey + "/other\rp")
 	w.Await("📌 other", "line 200.")
 	equal(t, "the pin is on the host", l.Row(other).Pinned, true)
 	w.Type(strings.Repeat(ctrlU, 40))
@@ -157,7 +157,7 @@ func TestDashboardPicksADirectory(t *testing.T) {
 		if !strings.Contains(w.Screen(), "pi on") {
 			w.Type(ctrlT + ctrlO)
 			w.Await("Arguments")
-			w.Type(escape)
+			w.Type(escKey)
 			w.AwaitGone("Arguments")
 		}
 		return strings.Contains(w.Screen(), "pi on")
@@ -210,7 +210,7 @@ func TestDashboardLaunchesAndReviewsAFleet(t *testing.T) {
 	w.Type("make it\r++\r")
 	w.Await("launched fleet", "╭ make-it-1", "╰ make-it-2", "ready")
 	w.Type(" r")
-	w.Await("fleet/make-it-1")
+	w.Await("pending")
 	w.Type("\r")
 	w.Await("+fresh")
 	w.Type("qq")

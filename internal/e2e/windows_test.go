@@ -35,11 +35,11 @@ func (s *seat) await(text string) {
 	rig.Await(s.t, func() bool { return strings.Contains(s.screen(), text) }, func() string { return fmt.Sprintf("%q in:\n%s", text, s.screen()) })
 }
 
-// choose selects a row. The escape ends the time in which keys are taken to be for a window that is opening.
+// choose selects a row. Esc ends the time in which keys are taken to be for a window that is opening.
 func (s *seat) choose(name string) {
 	s.t.Helper()
 	s.await("? help")
-	s.press(escape + "/" + name + "\r")
+	s.press(escKey + "/" + name + "\r")
 	s.await("Sessions /" + name + " ")
 	s.await("? help")
 }
@@ -81,7 +81,7 @@ func (s *seat) startShell(name, then string) {
 func (s *seat) useWindows() {
 	t := s.t
 	s.startShell("busy", "; cat")
-	s.startShell("idle", "")
+	s.startShell("spare", "")
 	s.startShell("kept", "")
 
 	t.Log("Closing a window ends its session only if that is at rest.")
@@ -90,10 +90,10 @@ func (s *seat) useWindows() {
 	s.awaitWindows(0)
 	equal(t, "the busy session has a job", s.Row("busy").HasJob, true)
 	s.Do("focus")
-	s.enter("idle")
+	s.enter("spare")
 	s.close()
 	s.awaitWindows(0)
-	equal(t, "the idle session", s.Row("idle").ID, "")
+	equal(t, "the idle session", s.Row("spare").ID, "")
 
 	t.Log("D closes the window only.")
 	s.Do("focus")

@@ -10,15 +10,18 @@ import (
 	"slices"
 	"strings"
 
+	"miao/internal/paths"
+	"miao/internal/prefs"
 	"miao/internal/wire"
 	"miao/transport/sshdial"
 )
 
 // importHosts reads captain-miao's hosts file, and leaves it as it is. It
 // returns the hosts that it could take, and why it left any out.
-func importHosts(path string) (hosts []wire.HostSettings, skipped error) {
+func importHosts(dirs paths.Dirs) (hosts []wire.HostSettings, skipped error) {
+	path, icons := dirs.ForeignHosts(), map[string]string{}
 	var foreign []struct {
-		Label, SSH          string
+		Label, SSH, Icon    string
 		Options             []string
 		Disabled, Clipboard bool
 	}
@@ -44,8 +47,11 @@ func importHosts(path string) (hosts []wire.HostSettings, skipped error) {
 		if err != nil {
 			skipped = cmp.Or(skipped, fmt.Errorf("captain-miao's host %q was not imported: %w; add it with `miao host add`", name, err))
 		} else {
-			hosts = append(hosts, host)
+			hosts, icons[name] = append(hosts, host), entry.Icon
 		}
+	}
+	if len(hosts) > 0 {
+		_ = prefs.Change(dirs, func(p *prefs.Prefs) { p.HostIcons = icons }) // or else they get derived ones
 	}
 	return hosts, skipped
 }

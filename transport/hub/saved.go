@@ -26,7 +26,7 @@ func (h *hub) savedHosts() []wire.HostSettings {
 	hosts, err := loadHosts(h.dirs.Hosts())
 	if !errors.Is(err, os.ErrNotExist) {
 		h.damage = err
-	} else if hosts, h.skipped = importHosts(h.dirs.ForeignHosts()); len(hosts) > 0 {
+	} else if hosts, h.skipped = importHosts(h.dirs); len(hosts) > 0 {
 		_ = saveHosts(h.dirs.Hosts(), hosts) // or else they are imported again
 	}
 	return hosts
