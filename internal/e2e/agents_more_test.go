@@ -10,9 +10,10 @@ func init() {
 		"opencode": {tool: "bash", make: shell, question: "question", interrupt: []string{"\x1b", "\x1b"}},
 		"pi":       {tool: "bash", make: shell, interrupt: escape, pathOnly: true},
 		"omp":      {tool: "bash", make: shell, question: "ask", interrupt: escape, goesOn: true, reencodes: true},
-		"grok":     {tool: "run_terminal_command", make: shell, question: "ask_user_question", interrupt: []string{"\x03"}},
+		"grok":     {tool: "run_terminal_command", make: shell, question: "ask_user_question", interrupt: []string{"\x03"}, lingers: true},
 		"kimi":     {tool: "Bash", make: shell, question: "AskUserQuestion", interrupt: escape, goesOn: true, trust: "Trust this folder", reencodes: true},
-		"gemini":   {tool: "run_shell_command", make: shell, question: "ask_user", interrupt: escape, pathOnly: true}, // which fails to read any image, also without miao
+		// Gemini fails to read any image, also without miao.
+		"gemini": {tool: "run_shell_command", make: shell, question: "ask_user", interrupt: escape, pathOnly: true, reencodes: true},
 		"reasonix": {
 			tool: "write_file", question: "ask", interrupt: escape, goesOn: true,
 			make: func(file string) input { return input{"path": file, "content": "x"} },

@@ -26,6 +26,8 @@ type realAgent struct {
 	question string
 	// goesOn says that the agent asks the model again after a denial.
 	goesOn bool
+	// lingers says that it leaves its request open after an interrupt.
+	lingers bool
 	// interrupt is the keys that end a turn, and trust the text of a dialog at the first start.
 	interrupt []string
 	trust     string
@@ -146,6 +148,9 @@ func TestRealAgentsWorkAndAreAnswered(t *testing.T) {
 			l.Do("send", r.id, key, "--no-enter")
 		}
 		l.AwaitStatus(r.id, wire.StatusIdle)
+		if r.lingers {
+			r.model.Say("Too late.")
+		}
 		r.model.AwaitHangUp()
 
 		if row.Can(wire.SkillAnswer) {

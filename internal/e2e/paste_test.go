@@ -299,14 +299,16 @@ func TestRealAgentsTakeImages(t *testing.T) {
 			w.Type("\x16 what is " + mime)
 			w.Await("what is " + mime)
 			asked := r.prompt("?")
+			given := r.model.Images()
 			if r.pathOnly {
-				paths := regexp.MustCompile(`/[\w/.-]+(paste|clipboard)-[\w-]+\.\w+`).FindAllString(asked, -1)
-				isPicture := func(path string) bool { return rig.ReadFile(path) == string(picture) }
-				equal(r.t, fmt.Sprintf("the image is at one of %q", paths), slices.ContainsFunc(paths, isPicture), true)
-			} else if !slices.ContainsFunc(r.model.Images(), func(got []byte) bool {
+				for _, path := range regexp.MustCompile(`\.*/[\w/.-]+(paste|clipboard)-[\w-]+\.\w+`).FindAllString(asked, -1) {
+					given = append(given, []byte(rig.ReadFile(strings.Replace(path, "..", r.box.Home, 1))))
+				}
+			}
+			if !slices.ContainsFunc(given, func(got []byte) bool {
 				return bytes.Equal(got, picture) || r.reencodes && dimensions(got) == dimensions(picture)
 			}) {
-				r.t.Fatalf("the model got %d images, but not the %s, on:\n%s", len(r.model.Images()), mime, w.Screen())
+				r.t.Fatalf("the model got %d images, but not the %s, on:\n%s", len(given), mime, w.Screen())
 			}
 			r.finish()
 		}

@@ -61,7 +61,7 @@ type Adapter struct {
 
 	// DrawsEarly says that its prompt takes no input until it has set a title.
 	DrawsEarly bool
-	// ResumesLate says that a prompt sent before its first hook gets none of the resumed conversation.
+	// ResumesLate says that it shows its prompt, runs its first hook and only then loads a conversation, dropping keys meanwhile.
 	ResumesLate bool
 
 	Approve, Deny Choice

@@ -25,6 +25,10 @@ var grok = &Adapter{
 	Files: map[string][]byte{"hooks/captain-miao.json": hooksFile(grokHooks, func(string) Object {
 		return Object{"type": "command", "command": standingHookCommand("grok")}
 	})},
+	Inject: func(l *Launch) error { // where it sees ssh, it takes a pasted path for one on the laptop, and attaches nothing
+		l.Env = l.Env.Without("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY")
+		return nil
+	},
 	ParseHook: parseGrokHook, Poll: pollGrok,
 	Screen: wire.Rules{
 		Approval: []string{`\d \([●○]\) (Yes, proceed|No, reject)`},

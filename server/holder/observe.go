@@ -92,7 +92,7 @@ func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bo
 	if !k.evidence.Reporting() {
 		shown = k.agent.ReadScreen(h.screenText(), k.title, quiet, k.evidence.Starting())
 	}
-	if k.agent.ResumesLate && h.spec.Opening.How != "" && k.evidence.Starting() && !k.hooksWork {
+	if k.agent.ResumesLate && h.spec.Opening.How != "" && k.evidence.Starting() && (!k.hooksWork || !quiet) {
 		shown.Signals = slices.DeleteFunc(shown.Signals, func(s status.Signal) bool { return !s.State.Asking() })
 	}
 	h.row.update(func(*wire.Row) {
