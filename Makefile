@@ -35,7 +35,7 @@ bench:
 
 # With no SEED it takes a new one. WORLDS share the faults, and run side by side.
 FAULTS ?= 1000
-WORLDS ?= 1
+WORLDS ?= 4
 chaos:
 	@internal/rig/setup.sh
 	go test -v -count 1 -parallel $(WORLDS) -timeout 0 ./internal/chaos -seed $(or $(SEED),$$(date +%s)) -faults $(FAULTS) -worlds $(WORLDS)

@@ -103,7 +103,7 @@ func (w *world) killDashboard(step) {
 	w.openDashboard()
 }
 
-func (w *world) killHub(step) { kill(w.laptop.Processes(proc.HubRole)[:1]) }
+func (w *world) killHub(step) { kill(w.census()[hubPart]) }
 
 // killLink takes the shell that is deploying, if there is no link yet.
 func (w *world) killLink(s step) {

@@ -53,6 +53,7 @@ func (win *window) press() {
 
 func (win *window) endPaste() {
 	win.Type(win.restOfPaste)
+	win.Answer()
 	win.restOfPaste = ""
 }
 

@@ -17,6 +17,10 @@ const (
 	spareFiles = 2
 	// spareMemory allows for a heap that has not been collected yet.
 	spareMemory = 16 << 20
+	// The hub leaves a login to ssh if its own was cut short. It then has three pipes and a pidfd in place of a socket.
+	filesPerSSH = 3
+
+	hubPart, sshPart = "the hub on local", "ssh on local"
 )
 
 // level is what a process holds.
@@ -43,6 +47,9 @@ func (w *world) census() map[string][]int {
 	parts := map[string][]int{}
 	for _, h := range w.hosts {
 		for _, pid := range h.Processes("") {
+			if p, _ := proc.Find(pid); p.Name == "ssh" {
+				known[pid] = "ssh"
+			}
 			part := cmp.Or(known[pid], roles[proc.Environ(pid).Get(proc.RoleVar)], fmt.Sprintf("%.200q", proc.Args(pid))) + " on " + h.name
 			parts[part] = append(parts[part], pid)
 		}
@@ -57,8 +64,15 @@ func (w *world) checkLevels() {
 	}
 	w.await(func() (lacking string) {
 		parts := w.census()
+		logins := len(parts[sshPart])
+		if delete(parts, sshPart); logins >= len(w.hosts) {
+			return fmt.Sprintf("there are %d of ssh", logins)
+		}
 		for part, pids := range parts {
 			was, isKnown := w.levels[part]
+			if part == hubPart {
+				was.files += logins * filesPerSSH
+			}
 			if !isKnown || len(pids) > 1 {
 				return fmt.Sprintf("a process is left over: %s is %v", part, pids)
 			}

@@ -140,6 +140,7 @@ func (w *world) pasteText(s step) func() {
 			halves[half].WriteString(win.newKey(true))
 		}
 	}
+	win.Mute()
 	win.Type(pasteStart + halves[0].String())
 	win.restOfPaste = halves[1].String() + pasteEnd
 	return func() {}

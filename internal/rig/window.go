@@ -149,6 +149,9 @@ func newWindow(t testing.TB, cmd *exec.Cmd, cols, rows int, mute bool) *Window {
 	return w
 }
 
+// Mute keeps replies back until Answer, as a terminal does in the midst of a paste.
+func (w *Window) Mute() { w.Inspect(func(*vt.Model) { w.mute = true }) }
+
 // Answer sends the replies that a slow window has kept back.
 func (w *Window) Answer() {
 	w.Inspect(func(*vt.Model) {
