@@ -2,12 +2,9 @@ package watch
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"sync"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"miao/dashboard/notify"
 	"miao/internal/config"
@@ -19,6 +16,8 @@ const (
 	// maxCommands bounds what a host that invents waits can make the laptop run at once.
 	maxCommands   = 8
 	replyPatience = 20 * time.Second
+	// farewell is how long a hub that is stopping lets its alerts get out.
+	farewell = 3 * time.Second
 )
 
 // alerts raises one notification for each wait. Its methods belong to one goroutine.
@@ -30,19 +29,33 @@ type alerts struct {
 	tracker  notify.Tracker
 	slots    chan struct{}
 	commands sync.WaitGroup
+	ledger   *ledger
+	// stop ends ctx and the ledger.
+	stop func()
 }
 
 func newAlerts(ctx context.Context, watcher *Watcher, hub *client.Client) *alerts {
-	a := &alerts{ctx: ctx, watcher: watcher, hub: hub, slots: make(chan struct{}, maxCommands)}
+	a := &alerts{watcher: watcher, hub: hub, slots: make(chan struct{}, maxCommands), ledger: newLedger(hub.Dirs().Notified())}
+	var cancel context.CancelFunc
+	a.ctx, cancel = context.WithCancel(context.WithoutCancel(ctx))
+	context.AfterFunc(ctx, func() { time.AfterFunc(farewell, cancel) })
+	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
+	var keeper sync.WaitGroup
+	keeper.Go(func() { a.ledger.keep(keeping) })
+	a.stop = func() {
+		cancel()
+		stopKeeping()
+		keeper.Wait()
+	}
 	a.desktop = notify.New(notify.Options{OnAction: a.act, OpenCommand: openCommand})
-	saved, _ := os.ReadFile(hub.Dirs().Notified())
-	_ = json.Unmarshal(saved, &a.tracker.Seen) // at worst a wait is told of again
+	a.tracker.Seen = a.ledger.load()
 	return a
 }
 
 func (a *alerts) close() {
 	a.desktop.Close()
 	a.commands.Wait()
+	a.stop()
 }
 
 func (a *alerts) update(rows []wire.Row, settings config.Notify) {
@@ -55,7 +68,7 @@ func (a *alerts) update(rows []wire.Row, settings config.Notify) {
 	before := latest()
 	changes := a.tracker.Update(rows, settings.On, a.watcher.inFocus)
 	if latest() != before {
-		_ = renameio.WriteFile(a.hub.Dirs().Notified(), wire.JSON(a.tracker.Seen), 0o600)
+		a.ledger.enter(a.tracker.Seen, changes.Raise)
 	}
 	for _, wait := range changes.Withdraw {
 		_ = a.desktop.Withdraw(a.ctx, wait)
@@ -64,24 +77,28 @@ func (a *alerts) update(rows []wire.Row, settings config.Notify) {
 		_ = a.desktop.Revise(a.ctx, row)
 	}
 	for _, row := range changes.Raise {
-		a.run(settings.Command, row)
-		if a.desktop.Show(a.ctx, row) != nil {
-			a.watcher.ring(row)
-		}
+		a.raise(row, settings.Command)
 	}
 }
 
-func (a *alerts) run(command []string, row wire.Row) {
-	if len(command) == 0 {
-		return
-	}
+// raise leaves an alert that is cut short to the next hub.
+func (a *alerts) raise(row wire.Row, command []string) {
 	select {
 	case a.slots <- struct{}{}:
-		a.commands.Go(func() {
-			defer func() { <-a.slots }()
-			_ = notify.Run(a.ctx, command, row)
-		})
 	case <-a.ctx.Done():
+		return
+	}
+	shown := make(chan struct{})
+	defer close(shown)
+	a.commands.Go(func() {
+		defer func() { <-a.slots }()
+		_ = notify.Run(a.ctx, command, row)
+		if <-shown; a.ctx.Err() == nil {
+			a.ledger.told(row)
+		}
+	})
+	if a.desktop.Show(a.ctx, row) != nil {
+		a.watcher.ring(row)
 	}
 }
 

@@ -54,21 +54,33 @@ func (i images) Store(file wire.File, write func(io.Writer) error) (wire.Stored,
 		return wire.Stored{}, wire.Errorf(wire.CodeUnsupported, "the session takes no image of the type %q", file.MIME)
 	}
 	dir := i.store.Pastes(i.spec.ID)
-	var stored *os.File
+	var path string
 	err := errors.Join(sock.PrepareDir(i.store.HolderSocket(i.spec.ID)), os.MkdirAll(dir, 0o700))
 	if err == nil {
-		stored, err = os.CreateTemp(dir, strings.TrimSuffix(name, filepath.Ext(name))+"-*"+filepath.Ext(name))
-	}
-	if err == nil {
-		if err = cmp.Or(write(stored), stored.Close()); err != nil {
-			_ = os.Remove(stored.Name())
-		}
+		path, err = writeWhole(dir, strings.TrimSuffix(name, filepath.Ext(name))+"-*"+filepath.Ext(name), write)
 	}
 	if err != nil {
 		return wire.Stored{}, explainDisk(fmt.Errorf("save it on the host: %w", err))
 	}
 	keepQuota(dir)
-	return wire.Stored{Path: stored.Name(), MIME: file.MIME}, nil
+	return wire.Stored{Path: path, MIME: file.MIME}, nil
+}
+
+// writeWhole hides the file until it is complete, since the holder may be killed first.
+// Unlike renameio it does not wait for the disk, which a paste would feel.
+func writeWhole(dir, pattern string, write func(io.Writer) error) (string, error) {
+	hidden, err := os.CreateTemp(dir, "."+pattern)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, filepath.Base(hidden.Name())[1:])
+	if err = cmp.Or(write(hidden), hidden.Close()); err == nil {
+		err = os.Rename(hidden.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(hidden.Name())
+	}
+	return path, err
 }
 
 // plainName needs no quoting, and keeps its extension.

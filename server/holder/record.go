@@ -11,6 +11,9 @@ import (
 	"miao/server/state"
 )
 
+// saveAgainAfter paces a save that fails, as on a full disk.
+const saveAgainAfter = time.Second
+
 type recorder struct {
 	mu      sync.Mutex
 	saved   state.Record
@@ -59,11 +62,15 @@ func (h *holder) saveRecord() error {
 func (h *holder) keepRecord(ctx context.Context) {
 	for {
 		_, changed := h.row.current()
-		_ = h.saveRecord() // a failed write stops nothing, and the next change tries again
+		var again <-chan time.Time
+		if h.saveRecord() != nil { // which stops nothing, but a resume would go by the old record
+			again = time.After(saveAgainAfter)
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case <-changed:
+		case <-again:
 		}
 	}
 }

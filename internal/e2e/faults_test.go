@@ -1,0 +1,69 @@
+//go:build linux
+
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"miao/internal/proc"
+	"miao/internal/rig"
+	"miao/internal/wire"
+)
+
+func TestAlertOnItsWayOutlivesTheHub(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*rig.Laptop){
+		"stopped": func(l *rig.Laptop) { l.Do("hub", "stop") },
+		"killed":  func(l *rig.Laptop) { l.Signal(proc.HubRole, syscall.SIGKILL) }, // with the command, which has its role
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := laptop(t)
+			l.Install("tell", script("cd", "touch telling", gate("online"), "cat >>told"))
+			l.Configure(`notify.command = ["tell"]`)
+			id := l.Script("local", "miao signal approval; exec cat")
+			awaitFile(t, l.Machine, "telling")
+			end(l)
+			rig.Until(t, "the hub to end", func() bool { return len(l.Processes(proc.HubRole)) == 0 })
+			open(t, l.Machine, "online")
+			l.AwaitStatus(id, wire.StatusApproval)
+			rig.Until(t, "the alert", func() bool { return strings.Contains(rig.ReadFile(l.Path("told")), id) })
+		})
+	}
+}
+
+func TestFilesCatchUpWhenTheDiskHasRoomAgain(t *testing.T) {
+	l := laptop(t)
+	l.MountHome()
+	told := filepath.Join(l.Dir, "told")
+	l.Configure(`notify.command = ["sh", "-c", "cat >>` + told + `"]`)
+	id := l.Script("local", "read -r go; miao signal approval; exec cat")
+	free := l.FillDisk()
+	l.Do("rename", id, "renamed")
+	l.Do("send", id, "go")
+	rig.Until(t, "the alert", func() bool { return rig.ReadFile(told) != "" })
+	rig.Pause(3 * time.Second) // the disk stays full until nothing changes any more
+	free()
+	rig.Until(t, "the record", func() bool {
+		return strings.Contains(rig.ReadFile(filepath.Join(l.Dirs().Sessions(), id+".json")), "renamed")
+	})
+	rig.Until(t, "the list of alerts", func() bool { return strings.Contains(rig.ReadFile(l.Dirs().Notified()), id) })
+}
+
+func TestImageHasNoNameUntilItIsWhole(t *testing.T) {
+	l, box, w := pasteTarget(t, "--clipboard", "on")
+	l.Copy("image/png", rig.Screenshot(t, 800, 600))
+	box.Network.Shape(0, 200e3)
+	w.Type("\x16")
+	var files []string
+	rig.Until(t, "the upload", func() bool {
+		files, _ = filepath.Glob(filepath.Join(box.Dirs().Sessions(), "*", "images", "*"))
+		return len(files) > 0
+	})
+	box.Network.Shape(0, 0)
+	equal(t, "the upload is hidden", strings.HasPrefix(filepath.Base(files[0]), "."), true)
+	box.Network.Cut()
+}
