@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"miao/dashboard/notify"
 	"miao/internal/rig"
 	"miao/internal/wire"
 )
@@ -18,8 +20,6 @@ type wait struct {
 	question string
 	// It must raise from least to most alerts.
 	least, most int
-	// isNew lasts until its alert has been seen.
-	isNew bool
 }
 
 func (w *world) alertLog() string { return filepath.Join(w.laptop.Dir, "alerts") }
@@ -35,7 +35,7 @@ func (w *world) endWaits(s step) {
 
 // raiseWait has the target ask just before the fault, so that its alert may be on its way.
 func (w *world) raiseWait(s step) {
-	asked := &wait{question: fmt.Sprint("question ", len(w.waits)+1), least: 1, most: 1, isNew: true}
+	asked := &wait{question: fmt.Sprint("question ", len(w.waits)+1), least: 1, most: 1}
 	w.waits[asked.question], s.target.wait = asked, asked
 	s.target.order("ask", asked.question)
 	if lead := s.upTo(160 * time.Millisecond); lead%2 == 0 {
@@ -46,23 +46,26 @@ func (w *world) raiseWait(s step) {
 // checkAlerts counts all alerts each time, so a late second one is found too.
 func (w *world) checkAlerts() {
 	w.await(func() (lacking string) {
+		var saved []notify.Wait
+		_ = json.Unmarshal([]byte(rig.ReadFile(w.laptop.Dirs().Notified())), &saved) // checkStored reports damage
 		counts := map[string]int{}
 		for alert := range strings.Lines(rig.ReadFile(w.alertLog())) {
-			var row struct{ Request wire.Question }
+			var row wire.Row
 			if !strings.HasSuffix(alert, "\n") {
 				return "an alert is cut short: " + alert
 			} else if json.Unmarshal([]byte(alert), &row) != nil || w.waits[row.Request.Summary] == nil {
 				w.t.Fatalf("an alert is for no wait: %s", alert)
 			}
 			counts[row.Request.Summary]++
+			if w.waits[row.Request.Summary] == w.target.wait && !slices.Contains(saved, notify.WaitOf(row)) {
+				lacking = "the next hub would repeat the alert " + alert
+			}
 		}
 		for question, asked := range w.waits {
 			if counts[question] > asked.most {
 				w.t.Fatalf("%s raised %d alerts", question, counts[question])
 			} else if counts[question] < asked.least {
 				lacking = question + " has raised no alert"
-			} else {
-				asked.isNew = false
 			}
 		}
 		return lacking

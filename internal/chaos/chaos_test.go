@@ -102,6 +102,9 @@ func TestChaos(t *testing.T) {
 func (w *world) take(s step) {
 	w.target, w.isAway = s.target, s.IntN(4) == 0
 	w.endWaits(s)
+	if s.fault.prepare != nil {
+		s.fault.prepare(w)
+	}
 	finish := s.moment.begin(w, s)
 	w.raiseWait(s)
 	s.fault.strike(w, s)

@@ -3,10 +3,9 @@
 package chaos
 
 import (
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -22,7 +21,9 @@ type fault struct {
 	name                string
 	weight              int // less for those that take seconds
 	needsSSH, needsRoot bool
-	strike              func(*world, step)
+	// prepare, if there is one, does slow work before the moment begins.
+	prepare func(*world)
+	strike  func(*world, step)
 }
 
 var faults = []fault{
@@ -37,7 +38,7 @@ var faults = []fault{
 	{name: "a killed link", weight: 5, strike: (*world).killLink},
 	{name: "a killed sshd", weight: 4, needsSSH: true, strike: func(_ *world, s step) { s.target.host.ssh.KillServers() }},
 	{name: "a killed holder", weight: 4, strike: (*world).killHolder},
-	{name: "an upgrade", weight: 1, strike: (*world).upgrade},
+	{name: "an upgrade", weight: 1, prepare: (*world).stageUpgrade, strike: (*world).upgrade},
 	{name: "a deleted socket folder", weight: 4, strike: (*world).deleteSockets},
 	{name: "a full disk", weight: 4, needsRoot: true, strike: (*world).fillDisk},
 	{name: "a resize storm", weight: 4, strike: (*world).resize},
@@ -103,7 +104,10 @@ func (w *world) killDashboard(step) {
 	w.openDashboard()
 }
 
-func (w *world) killHub(step) { kill(w.census()[hubPart]) }
+func (w *world) killHub(s step) {
+	s.target.wait.most = 2 // a hub that dies while it tells of a wait cannot know that it was heard
+	kill(w.census()[hubPart])
+}
 
 // killLink takes the shell that is deploying, if there is no link yet.
 func (w *world) killLink(s step) {
@@ -124,36 +128,6 @@ func (w *world) killHolder(s step) {
 	s.target.resume()
 }
 
-// install puts miao on the laptop as an installer would. Another version is the same
-// code with other digits, which spares a build and gives the server a new hash.
-func (w *world) install(version string) {
-	for _, name := range []string{"miao-server", "miao"} {
-		path := filepath.Join(filepath.Dir(w.laptop.Miao), name)
-		rig.WriteFile(w.t, path+".new", strings.ReplaceAll(rig.ReadFile(filepath.Join(rig.Bin(), name)), rig.Version, version))
-		rig.Must(w.t, os.Rename(path+".new", path))
-	}
-}
-
-func (w *world) upgrade(step) {
-	w.upgrades = min(w.upgrades+1, 799) // 9.9.9 is the last that fits
-	number := 200 + w.upgrades
-	version := fmt.Sprintf("%d.%d.%d", number/100, number/10%10, number%10)
-	for _, h := range w.hosts { // as if a month had passed, so that the new link clears unused builds away
-		builds, _ := filepath.Glob(h.Path(".cache/captain-miao/server/*"))
-		for _, build := range builds {
-			_ = os.Chtimes(build, time.Time{}, time.Now().AddDate(0, -1, 0)) // an upload may have just been renamed
-		}
-	}
-	w.install(version)
-	for _, h := range w.hosts {
-		w.await(func() string {
-			w.tick()
-			found := w.hostState(h)
-			return unless(found.State == wire.HostConnected && found.ServerVersion == version, "%s has not got %s: %+v", h.name, version, found)
-		})
-	}
-}
-
 func (w *world) deleteSockets(s step) {
 	w.await(func() string { // a socket may be bound meanwhile
 		err := os.RemoveAll(s.target.host.Dirs().Sockets)
@@ -167,16 +141,16 @@ func (w *world) fillDisk(s step) {
 		h = w.hosts[0]
 	}
 	free := h.FillDisk()
-	// A rename makes the holder write its record.
-	w.laptop.Try("rename", s.target.id, s.target.name+" on a full disk")
+	// A new name makes the holder write its record.
+	s.target.label = s.target.name + " " + strconv.Itoa(len(w.waits))
+	rename := func() rig.Outcome { return w.laptop.Try("rename", s.target.id, s.target.label) }
+	renamed := rename()
 	w.pass(200*time.Millisecond + s.upTo(400*time.Millisecond))
 	w.checkStored()
 	free()
 	w.await(func() string {
-		// A host on which an install has failed waits for the user, and a command tries it again.
-		renamed := w.laptop.Try("rename", s.target.id, s.target.name)
-		if renamed.Code != 0 && w.hostState(s.target.host).State == wire.HostFailed {
-			w.laptop.Try("host", "resume", s.target.host.name)
+		if renamed.Code != 0 { // a host on which an install has failed waits for such a command
+			renamed = rename()
 		}
 		return unless(renamed.Code == 0, "%s cannot be renamed: %s", s.target.name, renamed.Stderr)
 	})

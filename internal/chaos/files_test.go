@@ -37,7 +37,7 @@ func (w *world) checkFiles() {
 	for _, s := range w.sessions {
 		w.await(func() string {
 			record, err := state.Store{Dirs: s.host.Dirs()}.Load(s.id)
-			return unless(err == nil && record.Row.Name == s.name, "%s has the record %+v: %v", s.name, record, err)
+			return unless(err == nil && record.Row.Name == s.label, "%s has the record %+v: %v", s.name, record, err)
 		})
 	}
 }

@@ -20,6 +20,7 @@ import (
 type session struct {
 	w        *world
 	name, id string
+	label    string // its name in miao, which starts with name
 	host     *host
 	windows  []*window
 	cols     int
@@ -46,7 +47,7 @@ func (w *world) startSession(name string, h *host, readOnly ...bool) *session {
 }
 
 func (w *world) newSession(name string, h *host) *session {
-	s := &session{w: w, name: name, host: h, cols: 100, rows: 30}
+	s := &session{w: w, name: name, label: name, host: h, cols: 100, rows: 30}
 	s.prepare()
 	w.t.Cleanup(func() { s.orders.Close() })
 	return s

@@ -33,6 +33,7 @@ type world struct {
 	sessions  []*session
 	dashboard *rig.Window
 	image     []byte
+	staged    string // the version that the next upgrade installs
 	upgrades  int
 	launches  int
 
@@ -69,7 +70,8 @@ func newWorld(t *testing.T) *world {
 		t.Log("not root, so no disk fills up")
 	}
 	l.Miao = filepath.Join(l.Dir, "bin", "miao")
-	w.install(rig.Version)
+	w.stage(rig.Version)
+	w.install()
 	l.Configure(fmt.Sprintf("launcher.scrollback_lines = %d\nnotify.command = ['sh', '-c', 'cat >>%s']\n", scrollback, w.alertLog()))
 	l.StartDisplay()
 	l.Copy("image/png", w.image)
