@@ -20,6 +20,7 @@ const (
 	scrollback = 500
 	// patience outlasts the minute for which a link waits for a silent hub.
 	patience = 100 * time.Second
+	slow     = 15 * time.Second
 	// A wait looks often at first, and then less, to leave the processor to miao.
 	firstPoll, lastPoll = 10 * time.Millisecond, 200 * time.Millisecond
 )
@@ -125,12 +126,16 @@ func (w *world) pass(d time.Duration) {
 // await waits until lack returns "", and otherwise fails with what it returned last.
 func (w *world) await(lack func() string) {
 	w.t.Helper()
-	deadline := time.Now().Add(patience)
+	began, noted := time.Now(), false
 	for poll := firstPoll; ; poll = min(poll*3/2, lastPoll) {
-		if lacking := lack(); lacking == "" {
+		switch lacking := lack(); {
+		case lacking == "":
 			return
-		} else if time.Now().After(deadline) {
+		case time.Since(began) > patience:
 			w.t.Fatalf("after %v, %s", patience, lacking)
+		case time.Since(began) > slow && !noted:
+			noted = true
+			w.t.Logf("slow: after %v, %s", slow, strings.Split(lacking, "\n")[0])
 		}
 		rig.Pause(poll)
 	}
