@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -66,4 +67,15 @@ func TestImageHasNoNameUntilItIsWhole(t *testing.T) {
 	box.Network.Shape(0, 0)
 	equal(t, "the upload is hidden", strings.HasPrefix(filepath.Base(files[0]), "."), true)
 	box.Network.Cut()
+}
+
+func TestHalfOpenLinkEndsThoughTheSocketsWereDeleted(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	l.Script("box", "exec cat") // which waits for the link's claim
+	old := box.Processes(proc.LinkRole)[0]
+	rig.Must(t, os.RemoveAll(box.Dirs().Sockets))
+	box.Network.Lose()
+	box.Network.Restore()
+	rig.Until(t, "the old link to end", func() bool { return !proc.HasRole(old, proc.LinkRole) })
 }

@@ -82,8 +82,11 @@ func (d Dirs) ContinueLock(key string) string { return filepath.Join(d.Sockets, 
 // HolderSocket is where a session's holder listens.
 func (d Dirs) HolderSocket(id string) string { return filepath.Join(d.Sockets, id+".sock") }
 
-// LinkPID is locked by the link that a laptop has to this machine, and holds its pid.
-func (d Dirs) LinkPID(owner string) string { return filepath.Join(d.Sockets, owner+".link") }
+// LinkPIDs are locked by the link that a laptop has to this machine, and hold its pid.
+// There are two, since the sockets may be deleted and the state's disk may be full.
+func (d Dirs) LinkPIDs(owner string) []string {
+	return []string{filepath.Join(d.Sockets, owner+".link"), filepath.Join(d.State, owner+".link")}
+}
 
 // AgentSocket leads to a laptop's ssh-agent.
 func (d Dirs) AgentSocket(owner string) string { return filepath.Join(d.Sockets, owner+".agent") }

@@ -85,7 +85,9 @@ func (l *link) uninstall(wire.None) (wire.None, error) {
 		_ = os.Remove(l.fixedPath())
 	}
 	if claim := l.claimed.Load(); claim != nil {
-		_, _ = os.Remove(l.store.LinkPID(claim.Owner)), os.Remove(l.store.AgentSocket(claim.Owner))
+		for _, file := range append(l.store.LinkPIDs(claim.Owner), l.store.AgentSocket(claim.Owner)) {
+			_ = os.Remove(file)
+		}
 	}
 	machines := filepath.Dir(l.store.State)
 	for _, folder := range []string{

@@ -27,13 +27,20 @@ func (l *link) claim(claim wire.Claim) (wire.Claimed, error) {
 		return wire.Claimed{}, wire.Errorf(wire.CodeInvalid, "%q cannot name a laptop", claim.Owner)
 	}
 	l.claimed.Store(&claim)
-	file := l.store.LinkPID(claim.Owner)
-	if err := sock.PrepareDir(file); err != nil {
+	files := l.store.LinkPIDs(claim.Owner)
+	if err := sock.PrepareDir(files[0]); err != nil {
 		return wire.Claimed{}, err
 	}
+	for _, file := range files {
+		l.takeOver(file)
+	}
+	return wire.Claimed{Warning: logind.Policy().Warning()}, nil
+}
+
+func (l *link) takeOver(file string) {
 	// A link holds the lock for its life, so the pid in a locked file is that link's.
 	lock := flock.New(file, flock.SetPermissions(0o600))
-	if free, _ := lock.TryLock(); !free {
+	if free, err := lock.TryLock(); !free && err == nil {
 		if old := proc.ReadPID(file); old != os.Getpid() && proc.HasRole(old, proc.LinkRole) {
 			_ = syscall.Kill(old, syscall.SIGTERM)
 		}
@@ -43,7 +50,6 @@ func (l *link) claim(claim wire.Claim) (wire.Claimed, error) {
 	}
 	context.AfterFunc(l.ctx, func() { _ = lock.Close() })
 	_ = os.WriteFile(file, []byte(strconv.Itoa(os.Getpid())), 0o600) // without it, this link lingers for a minute
-	return wire.Claimed{Warning: logind.Policy().Warning()}, nil
 }
 
 // agentSocket is where this laptop's ssh-agent is found, through every link that it makes, or "".
