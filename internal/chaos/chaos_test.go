@@ -94,6 +94,9 @@ func TestChaos(t *testing.T) {
 				t.Logf("%4d %5.1fs %s", n+1, time.Since(began).Seconds(), s)
 			}
 			doing = "after the last fault"
+			for _, s := range w.sessions {
+				w.laptop.Do("kill", s.id)
+			}
 		})
 	}
 }

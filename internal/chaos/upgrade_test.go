@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"miao/internal/proc"
 	"miao/internal/rig"
 	"miao/internal/wire"
 )
@@ -47,9 +48,12 @@ func (w *world) stageUpgrade() {
 
 // upgrade leaves it to the next command to replace the hub.
 func (w *world) upgrade(s step) {
+	old := w.census()[hubPart][0]
 	w.install()
-	w.laptop.Do("host", "ls")
+	wait := w.background("host", "ls")
+	rig.Until(w.t, "the old hub to end", func() bool { return !proc.HasRole(old, proc.HubRole) })
 	w.shape(s.target.host, 0)
+	wait()
 	for _, h := range w.hosts {
 		w.await(func() string {
 			w.tick()
