@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"syscall"
@@ -177,9 +178,8 @@ func BenchmarkInterrupt(b *testing.B) {
 		p := t.show(`trap : INT; stty -echo; echo READY; while read -r mark; do while cat log; do :; done; echo "$mark"; done`)
 		rounds = append(rounds, func(n int) {
 			p.Type(mark(n) + "\r")
-			for began := time.Now(); time.Since(began) < 3*time.Second; {
-				p.until("\n")
-			}
+			rig.Must(b, p.Master.SetReadDeadline(time.Now().Add(3*time.Second)))
+			_, _ = io.Copy(io.Discard, p.Master)
 			results.add(name, "ms", ms(timed(func() {
 				p.Type("\x03")
 				p.until(mark(n))

@@ -147,7 +147,7 @@ func parseClaudeTranscript(line []byte, facts *Facts) {
 }
 
 func describeClaude(path string) Facts {
-	facts := skim(parseClaudeTranscript)(path)
+	facts := skim(parseClaudeTranscript, `-title"`)(path)
 	facts.Conversation = strings.TrimSuffix(filepath.Base(path), ".jsonl")
 	return facts
 }

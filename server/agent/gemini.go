@@ -80,7 +80,7 @@ func parseGeminiChat(line []byte, facts *Facts) {
 }
 
 func describeGemini(path string) Facts {
-	facts := skim(parseGeminiChat)(path)
+	facts := skim(parseGeminiChat, `"summary"`)(path)
 	project := filepath.Join(path, "../..")
 	for dir, slug := range readObject(filepath.Join(project, "../../projects.json")).object("projects") {
 		if slug == filepath.Base(project) {

@@ -29,5 +29,5 @@ var omp = &Adapter{
 	Approve: Choice{`❯ Approve Deny\b`, []string{enter}}, Deny: Choice{`Approve (❯ )?Deny\b`, []string{escape}},
 	Pick: func(option int) []string { return append(slices.Repeat([]string{down}, option-1), enter) },
 
-	History: "sessions/*/*.jsonl", Describe: skim(parsePiSession),
+	History: "sessions/*/*.jsonl", Describe: describePi,
 }

@@ -28,7 +28,7 @@ var pi = &Adapter{
 		Working:  []string{`\p{Braille} Working`},
 		Idle:     []string{`[%?]/[\d.]+[kM]?\b`},
 	},
-	History: "sessions/*/*.jsonl", Describe: skim(parsePiSession),
+	History: "sessions/*/*.jsonl", Describe: describePi,
 }
 
 var piEvents = map[string]status.Kind{
@@ -77,6 +77,8 @@ func parsePiEvent(p Object) Event {
 		ChosenTitle: p.text("ctx.name"), LastPrompt: p.text("prompt"),
 	})
 }
+
+var describePi = skim(parsePiSession, `"type":"session_info"`, `"type":"title"`)
 
 func parsePiSession(line []byte, facts *Facts) {
 	switch entry := lineWith(line, `"type":"session`, `"type":"title"`, `"role":"user"`); entry.text("type") {

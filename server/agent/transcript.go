@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 )
 
 const (
@@ -44,17 +45,26 @@ func (t *Transcript) Advance(path string, parse func(line []byte, facts *Facts))
 	return facts
 }
 
-// skim makes a Describe that reads both ends of a transcript.
-func skim(parse func(line []byte, facts *Facts)) func(path string) Facts {
+// skim makes a Describe that reads both ends of a transcript. After the first
+// prompt it parses only the lines that have one of the marks of a title.
+func skim(parse func(line []byte, facts *Facts), titleMarks ...string) func(path string) Facts {
 	return func(path string) (facts Facts) {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			each := func(line []byte) { parse(line, &facts) }
+			each := func(line []byte) {
+				if facts.FirstPrompt == "" || hasMark(line, titleMarks) {
+					parse(line, &facts)
+				}
+			}
 			head := readLines(path, 0, min(skimmed, info.Size()), each)
-			readLines(path, max(head, info.Size()-skimmed), info.Size(), each)
+			if head < info.Size() {
+				readLines(path, max(head, info.Size()-skimmed), info.Size(), each)
+			}
 		}
 		return facts
 	}
 }
+
+var lineReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxTranscriptLine) }}
 
 // readLines returns the offset after the last whole line. Starting inside a line is
 // harmless, since the rest of it is not a JSON object.
@@ -64,7 +74,9 @@ func readLines(path string, from, to int64, each func(line []byte)) int64 {
 		return from
 	}
 	defer file.Close()
-	lines := bufio.NewReaderSize(io.NewSectionReader(file, from, to-from), int(min(to-from+1, maxTranscriptLine)))
+	lines := lineReaders.Get().(*bufio.Reader) //nolint:errcheck // it holds nothing else
+	defer lineReaders.Put(lines)
+	lines.Reset(io.NewSectionReader(file, from, to-from))
 	for skipped := 0; ; {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
@@ -83,8 +95,12 @@ func readLines(path string, from, to int64, each func(line []byte)) int64 {
 
 // lineWith parses a line only if it has one of the marks, since most lines are of no use.
 func lineWith(line []byte, marks ...string) Object {
-	if slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) }) {
+	if hasMark(line, marks) {
 		return ParseObject(line)
 	}
 	return nil
+}
+
+func hasMark(line []byte, marks []string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) })
 }
