@@ -56,7 +56,7 @@ func (s *Session) join(params wire.Attach) (*window, error) {
 	}
 	s.windows = append(s.windows, w)
 	s.events.Windows(len(s.windows))
-	if w.blank && !w.readOnly {
+	if w.blank && !w.readOnly && !params.Background {
 		s.events.Seen()
 	}
 	if isNew := params.Generation <= 1; !w.readOnly && (isNew && s.leader == nil || !isNew && w.client == s.chosen) {

@@ -31,6 +31,8 @@ type Options struct {
 	DetachKey       keys.Key
 	// JustStarted says that the program is about to ask what terminal it is on.
 	JustStarted bool
+	// Background says that the window opens without the focus.
+	Background bool
 	// Consent returns what the user lets the host have of the clipboard, or "" to leave
 	// the paste key alone. It may be nil.
 	Consent func(context.Context) wire.Clipboard

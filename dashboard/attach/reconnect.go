@@ -97,7 +97,7 @@ func (w *window) open(ctx context.Context, generation uint64) (*attachment, erro
 		Kind: wire.KindAttach, Host: w.Session.Host, Session: w.Session.ID, Patient: generation > 1,
 		Params: wire.JSON(wire.Attach{
 			Client: w.client, Generation: generation, Size: place.Size, Top: place.Top, Growth: place.Growth,
-			ReadOnly: w.ReadOnly, Steal: w.Steal && generation == 1, Terminal: w.prober.profile(),
+			ReadOnly: w.ReadOnly, Steal: w.Steal && generation == 1, Background: w.Background, Terminal: w.prober.profile(),
 		}),
 	}
 	if w.ReadOnly {

@@ -68,24 +68,35 @@ func (m *model) deny() tea.Cmd {
 	return m.denyRow(m.row())
 }
 
+func (m *model) showsWholeRequest() bool {
+	pane := m.layout().detail
+	return !pane.Empty() && m.detail.first == 0 && len(m.detail.request(m, pane.Dx()-2)) <= pane.Dy()-2
+}
+
 // approve first shows a request that is not all on the screen.
 func (m *model) approve() tea.Cmd {
-	row, pane := m.row(), m.layout().detail
+	row := m.row()
 	switch {
 	case canChoose(row):
 		m.panel = optionPicker(row)
 	case m.isTooSoon():
-	case !pane.Empty() && m.detail.first == 0 && len(m.detail.request(m, pane.Dx()-2)) <= pane.Dy()-2:
+	case m.detail.explanation.Request.ID != row.Request.ID:
+		// The row has only a summary, which may leave much out.
+		about := m.detail.about
+		return m.background(func(ctx context.Context, desk sessions.Desk) outcome {
+			e, err := desk.Client.Explain(ctx, row)
+			return func(m *model) tea.Cmd {
+				if err != nil || e.Request.ID != row.Request.ID || m.detail.about != about || m.front() != nil {
+					return report(err, "nothing was approved, as the screen changed meanwhile")(m)
+				}
+				m.detail.explanation = e
+				return m.approve()
+			}
+		})
+	case m.showsWholeRequest():
 		return m.approveRow(row)
 	default:
-		p := &requestPanel{row: row, text: m.detail.requestText(row)}
-		m.panel = p
-		return m.background(func(ctx context.Context, desk sessions.Desk) outcome {
-			if e, err := desk.Client.Explain(ctx, row); err == nil && e.Request.ID == row.Request.ID && e.RequestText != "" {
-				return does(func(*model) { p.text = e.RequestText })
-			}
-			return nil
-		})
+		m.panel = &requestPanel{row: row, text: m.detail.requestText(row)}
 	}
 	return nil
 }

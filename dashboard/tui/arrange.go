@@ -43,7 +43,8 @@ func fleetOf(row wire.Row) (fleet string, member int) {
 	return row.Host + ":" + found[1], member
 }
 
-// arrange puts pinned rows first, then the most urgent. A fleet stays together, where its most urgent member belongs.
+// arrange puts pinned rows first, then the most urgent. Outside
+// the inbox a fleet stays together, where its most urgent member belongs.
 func arrange(all []wire.Row, f filter) []wire.Row {
 	type place struct{ index, unpinned, rank, group, member int }
 	var places []place
@@ -66,7 +67,7 @@ func arrange(all []wire.Row, f filter) []wire.Row {
 	for i := range places {
 		p := &places[i]
 		p.group = i
-		if fleet, member := fleetOf(all[p.index]); fleet != "" && p.unpinned == 1 {
+		if fleet, member := fleetOf(all[p.index]); fleet != "" && p.unpinned == 1 && !f.inbox {
 			if _, known := fleets[fleet]; !known {
 				fleets[fleet] = i
 			}

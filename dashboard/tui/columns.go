@@ -100,15 +100,21 @@ func latestCell(m *model, row wire.Row) cell {
 }
 
 func sessionCells(m *model, rows []wire.Row, i int) []cell {
-	row, number, name, branch := rows[i], " ", bracket(rows, i), rows[i].Branch
+	row, number := rows[i], " "
 	if i < numberedRows {
 		number = strconv.Itoa(i + 1)
 	}
+	name, branch := cell{text: bracket(rows, i), style: bold}, cell{text: row.Branch, style: m.theme.good}
 	if row.Pinned {
-		name += "📌 "
+		name.text += "📌 "
+	}
+	if fleet, _ := fleetOf(row); fleet != "" { // members differ only in how their names end
+		name.path = words.Title(row)
+	} else {
+		name.text += words.Title(row)
 	}
 	if row.Worktree != "" {
-		branch = "🌿 " + cmp.Or(branch, path.Base(row.Worktree))
+		branch.text, branch.path = "🌿 ", cmp.Or(row.Branch, path.Base(row.Worktree))
 	}
 	dir := cell{}
 	if row.Dir != "" {
@@ -119,11 +125,11 @@ func sessionCells(m *model, rows []wire.Row, i int) []cell {
 		statusCell(m, row),
 		{text: words.Age(row.StatusSince, m.now)},
 		{text: sight(m, row)},
-		{text: name + words.Title(row), style: bold},
+		name,
 		{text: m.hostIcon(row.Host) + " " + row.Host},
 		{text: row.Agent},
 		dir,
-		{text: branch, style: m.theme.good},
+		branch,
 		{text: reported(row, wire.SkillModel, strings.TrimPrefix(row.Model, row.Agent+"-"))},
 		{text: reported(row, wire.SkillContext, words.Tokens(row.ContextTokens)), style: m.contextStyle(row.ContextTokens)},
 		latestCell(m, row),

@@ -39,6 +39,7 @@ type moment struct {
 	session wire.Ref
 	status  wire.Status
 	since   time.Time
+	// request has its summary too, since a later signal may tell more of the same one.
 	request string
 	offline bool
 }
@@ -51,7 +52,7 @@ type wrapping struct {
 
 func (d *detail) follow(m *model, wanted bool) tea.Cmd {
 	row := m.row()
-	now := moment{row.Ref(), row.Status, row.StatusSince, row.Request.ID, row.Offline}
+	now := moment{row.Ref(), row.Status, row.StatusSince, row.Request.ID + words.Request(row), row.Offline}
 	if now != d.about {
 		if d.stop != nil {
 			d.stop()
@@ -91,8 +92,12 @@ func (d *detail) request(m *model, width int) []string {
 		return nil
 	}
 	text := d.requestText(row)
-	for i, option := range row.Request.Options {
-		text += fmt.Sprintf("\n%d) %s", i+1, option)
+	if len(row.Request.Options) > 0 {
+		question := row.Request.Summary
+		for i, option := range row.Request.Options {
+			question += fmt.Sprintf("\n%d) %s", i+1, option)
+		}
+		text = strings.TrimSuffix(question+"\n\n"+text, "\n\n"+row.Request.Summary)
 	}
 	if of := (wrapping{strings.TrimSpace(text), m.theme.attention, width}); of != d.wrapped.of {
 		d.wrapped.of, d.wrapped.lines = of, wrap(of.text, of.style, width)
@@ -131,6 +136,9 @@ func (d *detail) facts(m *model) [][2]string {
 	build := words.Build(row)
 	if build != "" {
 		build += "; a restart brings the new one"
+	}
+	if row.Worktree != "" && row.Worktree == row.Dir {
+		row.Worktree = "yes"
 	}
 	if row.Title == words.Title(row) {
 		row.Title = ""

@@ -40,7 +40,7 @@ func (m *model) pickDir() tea.Cmd {
 	p.typed = func(query string) (choice, bool) {
 		return choice{value: query, icon: "  ", label: query}, isPath(query)
 	}
-	p.input.Placeholder = "search, or type a path"
+	p.input.Placeholder, p.above, p.fillsIn = "search, or type a path", " ", true
 	if p.opening = p.request.Dir; p.opening == "" && p.request.Host == wire.LocalHost {
 		current, _ := os.Getwd()
 		p.opening = paths.Abbreviate(current, os.Getenv("HOME"))
@@ -193,8 +193,6 @@ func (p *dirPicker) update(m *model, msg tea.Msg) tea.Cmd {
 	}
 	return nil
 }
-
-func (p *dirPicker) height(int) int { return pickerRows + 4 }
 
 func (p *dirPicker) view(m *model, width, height int) string {
 	r := p.request

@@ -113,6 +113,11 @@ func (p *hostsPanel) update(m *model, msg tea.Msg) tea.Cmd {
 func (p *hostsPanel) view(m *model, width, height int) string {
 	t, cursor := m.theme, p.cursor(m)
 	trouble := hostDetails(t, p.hostAt(m, 0), width-2)
+	for i, h := range m.state.Hosts {
+		if h.Error != "" && i != cursor && len(trouble)+len(m.state.Hosts)+tableChrome < height {
+			trouble = append(trouble, " "+faint.paint(words.Trouble(h)))
+		}
+	}
 	shown := max(height-3-len(trouble), 1)
 	p.first = scroll(p.first, cursor, len(m.state.Hosts), shown)
 	var rows [][]cell

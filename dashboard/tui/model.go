@@ -13,8 +13,12 @@ import (
 	"miao/transport/client"
 )
 
-// gather makes one frame of a burst of changes.
-const gather = 20 * time.Millisecond
+const (
+	// gather makes one frame of a burst of changes.
+	gather = 20 * time.Millisecond
+	// backgroundEvery is how many seconds it may take to notice that the terminal has turned light or dark.
+	backgroundEvery = 5
+)
 
 // panel takes every key while it is open, and the place of the table unless it is docked.
 type panel interface {
@@ -97,6 +101,14 @@ func newModel(ctx context.Context, desk sessions.Desk, source stateSource, warni
 
 func (m *model) Init() tea.Cmd {
 	return tea.Batch(m.refresh(), tick(), m.nextPosted, m.findTerminal(), tea.RequestBackgroundColor)
+}
+
+// recheckBackground asks only a terminal that has answered before.
+func (m *model) recheckBackground() tea.Cmd {
+	if m.theme.background == nil || m.handover.inPlace {
+		return nil
+	}
+	return tea.RequestBackgroundColor
 }
 
 // background runs work outside the event loop, with the settings as they are now.
@@ -211,13 +223,17 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.BackgroundColorMsg:
 		m.theme = newTheme(m.desk.Config, msg.Color)
 	case tea.FocusMsg:
-		return m.announce()
+		return tea.Batch(m.announce(), m.recheckBackground())
 	case tickMsg:
 		m.footer.expire(m.now)
+		cmds := []tea.Cmd{tick()}
 		if p, ok := m.panel.(poller); ok {
-			return tea.Batch(tick(), p.poll(m))
+			cmds = append(cmds, p.poll(m))
 		}
-		return tick()
+		if m.now.Second()%backgroundEvery == 0 {
+			cmds = append(cmds, m.recheckBackground())
+		}
+		return tea.Batch(cmds...)
 	case changedMsg:
 		return m.refresh()
 	case outcome:

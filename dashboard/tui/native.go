@@ -147,10 +147,11 @@ func (m *model) pickTab() tea.Cmd {
 	title, window := words.Title(m.row()), m.native.shown[m.row().Ref()]
 	p := newPicker("Move "+title+" to", nil, func(m *model, tab string) tea.Cmd {
 		return m.withWindows(func(ctx context.Context, _ sessions.Desk, manager *windows.Manager) outcome {
-			return report(manager.Move(ctx, window, tab), "moved "+title)
+			return report(manager.MoveToTab(ctx, window, tab), "moved "+title)
 		})
 	})
 	choices := []choice{{label: "a new tab"}}
+	p.fillsIn = true
 	p.fill(choices, "")
 	m.panel = p
 	return m.withWindows(func(ctx context.Context, _ sessions.Desk, manager *windows.Manager) outcome {

@@ -12,7 +12,7 @@ import (
 	"miao/internal/wire"
 )
 
-// pickerRows is fixed, so that a picker does not jump as it fills in.
+// pickerRows is how many choices a picker shows at once.
 const pickerRows = 10
 
 type choice struct {
@@ -31,6 +31,8 @@ type picker struct {
 	typed func(query string) (choice, bool)
 	// above is a line over the query, and empty what shows in place of no choices.
 	above, empty string
+	// fillsIn keeps the whole height, so that the picker does not jump when its choices come.
+	fillsIn bool
 
 	input         textinput.Model
 	all, matches  []choice
@@ -139,7 +141,12 @@ func (p *picker) selectLine(_ *model, y int) bool {
 	return true
 }
 
-func (p *picker) height(int) int { return p.chrome() + pickerRows + 1 }
+func (p *picker) height(int) int {
+	if p.fillsIn {
+		return p.chrome() + pickerRows + 1
+	}
+	return p.chrome() + min(len(p.all), pickerRows) + 1
+}
 
 func (p *picker) view(m *model, width, height int) string {
 	t, shown := m.theme, max(height-p.chrome()-1, 0)

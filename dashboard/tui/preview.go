@@ -41,23 +41,22 @@ type preview struct {
 }
 
 type snapshot struct {
-	// lines are safe to draw, and a blank one is "".
-	lines []string
+	// lines are safe to draw, and compact is those with each run of blank ones shrunk to one.
+	lines, compact []string
 	// at is when it was last known to be the session's screen.
 	at time.Time
 }
 
 func snap(screen wire.Screen) snapshot {
 	lines := slices.Concat(screen.History[max(len(screen.History)-previewHistory, 0):], screen.Lines[:min(len(screen.Lines), wire.MaxDimension)])
-	for i, line := range lines {
-		if lines[i] = vt.SafeLine(line); strings.TrimSpace(ansi.Strip(lines[i])) == "" {
-			lines[i] = ""
+	s := snapshot{at: time.Now()}
+	for i := range lines {
+		if lines[i] = vt.SafeLine(lines[i]); strings.TrimSpace(ansi.Strip(lines[i])) == "" {
+			continue
 		}
+		s.lines, s.compact = lines[:i+1], append(s.compact, lines[max(len(s.lines), i-1):i+1]...)
 	}
-	for len(lines) > 0 && lines[len(lines)-1] == "" {
-		lines = lines[:len(lines)-1]
-	}
-	return snapshot{lines, time.Now()}
+	return s
 }
 
 func (p *preview) keep(session wire.Ref, s snapshot) {
@@ -89,7 +88,8 @@ func (p *preview) follow(m *model, wanted bool) tea.Cmd {
 		p.goLive()
 	}
 	if s, known := p.last[p.session]; known && p.stop != nil && !row.Offline {
-		p.keep(p.session, snapshot{s.lines, m.now})
+		s.at = m.now
+		p.keep(p.session, s)
 	}
 	if !wanted || p.stop != nil {
 		return nil
@@ -137,7 +137,7 @@ func (p *preview) view(m *model, width, height int) string {
 	t, row := m.theme, m.row()
 	last, known := p.last[row.Ref()]
 	var state string
-	lines := lastLines(last.lines, height-2)
+	lines := last.end(height - 2)
 	switch {
 	case row.Status == wire.StatusLost:
 		text := "The process that held this session is gone, as after a reboot."
@@ -152,6 +152,8 @@ func (p *preview) view(m *model, width, height int) string {
 		}
 		lines = slices.Clone(p.past.lines[max(hidden-p.above, 0):])
 		state = fmt.Sprintf("paused ↑%d ", p.above)
+	case known && len(lines) == 0:
+		lines = wrap("The screen is empty.", faint, width-2)
 	case row.Offline && !known:
 		lines = wrap(row.Host+" is out of reach. The screen will be here when it is back.", faint, width-2)
 	}
@@ -177,12 +179,11 @@ func (p *preview) view(m *model, width, height int) string {
 	return box((bold+t.attention).paint(state)+t.title.paint(words.Title(row))+faint.paint(" "+row.Host+":"+row.Dir), lines, width, height)
 }
 
-// lastLines picks the end of a screen, where agents ask their questions. If the
-// screen is too tall, runs of blank rows shrink to one, so that more of it fits.
-func lastLines(screen []string, count int) []string {
-	lines := slices.Clone(screen)
+// end is the last lines of the screen, where agents ask their questions.
+func (s snapshot) end(count int) []string {
+	lines := s.lines
 	if len(lines) > count {
-		lines = slices.CompactFunc(lines, func(a, b string) bool { return a == "" && b == "" })
+		lines = s.compact
 	}
-	return lines[max(len(lines)-count, 0):]
+	return slices.Clone(lines[max(len(lines)-count, 0):])
 }

@@ -31,7 +31,7 @@ func (m *model) pickConversation() tea.Cmd {
 		}
 		return m.goOn(sessions.Continuing{Row: wire.Row{Host: c.Host}, Conversation: c, How: wire.Resume}, "Resuming "+cmp.Or(c.Title, c.ID))
 	})
-	m.panel = p
+	m.panel, p.fillsIn = p, true
 	return p.turnTo(m, m.here("").Host)
 }
 

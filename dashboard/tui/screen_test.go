@@ -101,7 +101,21 @@ func TestLightBackgroundChangesOnlyPaleColours(t *testing.T) {
 	}
 }
 
-func TestIconsAreTwoColumnsByEitherMeasure(t *testing.T) {
+func TestWrappingKeepsFlagsAndIndents(t *testing.T) {
+	got := strings.Join(wrap("  npm install --save-dev 0123456789abcdefXYZ\n\n宽宽宽宽宽宽宽宽宽", unstyled, 18), "|")
+	if want := "   npm install| --save-dev| 0123456789abcdef| XYZ| | 宽宽宽宽宽宽宽宽| 宽"; got != want {
+		t.Fatalf("got %q", got)
+	}
+}
+
+func TestEmojiHaveOneWidthByEitherMeasure(t *testing.T) {
+	rows := many(1)
+	rows[0].Name = "👩‍💻 ❤️ 👍🏽 🇯🇵"
+	for line := range strings.SplitSeq(newDesk(t, "", rows...).screen(), "\n") {
+		if ansi.StringWidth(line) != ansi.StringWidthWc(line) {
+			t.Errorf("%q has two widths", line)
+		}
+	}
 	for _, entry := range append(hostIcons[:len(hostIcons):len(hostIcons)], dirIcons...) {
 		if icon, _ := splitIcon(entry); ansi.StringWidth(icon) != 2 || ansi.StringWidthWc(icon) != 2 {
 			t.Errorf("%s is not", entry)

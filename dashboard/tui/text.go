@@ -2,13 +2,25 @@ package tui
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
+var emojiTrimming = regexp.MustCompile(`\x{200d}\p{So}|\x{fe0f}|[\x{1f3fb}-\x{1f3ff}]`)
+
+// steady cuts each emoji down to its first code point. Terminals disagree on the width of the rest, which would shift a line.
+func steady(text string) string {
+	if strings.Contains(text, "\u200d") || strings.Contains(text, "\ufe0f") || strings.Contains(text, "\U0001f3fb"[:3]) {
+		return emojiTrimming.ReplaceAllString(text, "")
+	}
+	return text
+}
+
 // fit cuts or pads text, which may be styled, to a width.
 func fit(text string, width int) string {
+	text = steady(text)
 	has := ansi.StringWidth(text)
 	if has > width {
 		text = ansi.Truncate(text, max(width, 0), "…")
@@ -29,7 +41,7 @@ func tail(text string, width int) string {
 
 // box draws lines in a titled frame of exactly this size.
 func box(title string, lines []string, width, height int) string {
-	title = ansi.Truncate(" "+title+" ", width-4, "… ")
+	title = ansi.Truncate(" "+steady(title)+" ", width-4, "… ")
 	out := []string{faint.paint("╭─") + title + faint.paint(strings.Repeat("─", width-3-ansi.StringWidth(title))+"╮")}
 	side := faint.paint("│")
 	for y := range height - 2 {
@@ -42,11 +54,24 @@ func box(title string, lines []string, width, height int) string {
 	return strings.Join(append(out, faint.paint("╰"+strings.Repeat("─", width-2)+"╯")), "\n")
 }
 
-// wrap breaks text into styled lines that start one column in.
+// wrap breaks plain text into styled lines that start one column in. It breaks only at
+// spaces and inside a word that is too long, where ansi.Wrap would split a command's --flag.
 func wrap(text string, style style, width int) (lines []string) {
-	width = max(width-2, 1)
-	for line := range strings.SplitSeq(ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true), "\n") {
-		lines = append(lines, " "+style.paint(line))
+	width = max(width-2, 2)
+	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "  "), "\n") {
+		line, used := "", 0
+		flush := func() { lines, line, used = append(lines, " "+style.paint(strings.TrimRight(line, " "))), "", 0 }
+		for word := range strings.SplitAfterSeq(paragraph, " ") {
+			for piece := range strings.SplitSeq(ansi.Hardwrap(strings.TrimSuffix(word, " "), width, true), "\n") {
+				size := ansi.StringWidth(piece)
+				if used > 0 && used+size > width {
+					flush()
+				}
+				line, used = line+piece, used+size
+			}
+			line, used = line+" ", used+1
+		}
+		flush()
 	}
 	return lines
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
 
 	"miao/dashboard/attach"
@@ -48,14 +49,16 @@ func Run(ctx context.Context, desk sessions.Desk, warnings []string) error {
 		})
 }
 
+// colors honours any NO_COLOR, where the libraries take only values such as 1 or true.
+func colors() colorprofile.Profile {
+	if os.Getenv("NO_COLOR") != "" {
+		return colorprofile.Ascii
+	}
+	return lipgloss.Writer.Profile // to detect it again would run tmux again
+}
+
 // show runs the model, and beside it helpers that end once stop has been called.
 func show(m *model, stop context.CancelFunc, helpers ...func()) error {
-	options := []tea.ProgramOption{
-		tea.WithContext(m.ctx), tea.WithoutSignalHandler(), tea.WithFPS(frameRate), tea.WithInput(m.desk.In), tea.WithOutput(m.desk.Out),
-	}
-	if os.Getenv("NO_COLOR") != "" { // Bubble Tea itself takes only values such as 1 or true
-		options = append(options, tea.WithColorProfile(colorprofile.Ascii))
-	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
@@ -74,7 +77,8 @@ func show(m *model, stop context.CancelFunc, helpers ...func()) error {
 			helper()
 		})
 	}
-	_, err := tea.NewProgram(m, options...).Run()
+	_, err := tea.NewProgram(m, tea.WithContext(m.ctx), tea.WithoutSignalHandler(), tea.WithFPS(frameRate),
+		tea.WithInput(m.desk.In), tea.WithOutput(m.desk.Out), tea.WithColorProfile(colors())).Run()
 	if m.ctx.Err() != nil {
 		return nil
 	}

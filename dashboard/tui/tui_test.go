@@ -185,6 +185,7 @@ func TestOnlyWhatCanWorkIsOffered(t *testing.T) {
 
 func TestApprovalGoesOnlyToARequestThatWasShown(t *testing.T) {
 	d := newDesk(t, "", asking("first1", "r1", "ls"), asking("second", "r1", "rm -rf build"))
+	d.detail.explanation.Request = d.row().Request
 	if !d.press("a") || d.panel != nil {
 		t.Fatal("a request in full view was not approved")
 	}
@@ -193,7 +194,8 @@ func TestApprovalGoesOnlyToARequestThatWasShown(t *testing.T) {
 	if d.press("a") || d.press("n") {
 		t.Fatal("a key for one request answered the next")
 	}
-	d = newDesk(t, "", asking("long01", "r1", strings.Repeat("echo harmless; ", 100)+"the-end"))
+	d = newDesk(t, "", asking("long01", "r1", "echo harmless"))
+	d.detail.explanation = wire.Explanation{Request: d.row().Request, RequestText: strings.Repeat("echo harmless; ", 100) + "the-end"}
 	d.shows("!the-end")
 	d.press("a")
 	d.shows("Approve Bash?", "the-end")
@@ -238,9 +240,9 @@ func TestMouseSelectsAndScrolls(t *testing.T) {
 func TestOfflinePreviewShowsItsAge(t *testing.T) {
 	row := wire.Row{ID: "train1", Host: "gpu", Offline: true, Status: wire.StatusWorking}
 	d := newDesk(t, "", row)
-	d.preview.keep(row.Ref(), snapshot{[]string{"epoch 7"}, noon.Add(-19 * time.Second)})
+	d.preview.keep(row.Ref(), snapshot{lines: []string{"epoch 7"}, at: noon.Add(-19 * time.Second)})
 	d.shows("epoch 7", "!s old")
-	d.preview.keep(row.Ref(), snapshot{[]string{"epoch 7"}, noon.Add(-20 * time.Second)})
+	d.preview.keep(row.Ref(), snapshot{lines: []string{"epoch 7"}, at: noon.Add(-20 * time.Second)})
 	d.shows("offline, 20s old")
 }
 

@@ -67,7 +67,7 @@ func show(ctx context.Context, desk sessions.Desk, t ticket) {
 		fmt.Fprint(desk.Out, ansi.SetIconNameWindowTitle(plain.Line(t.Title)))
 	}
 	row := wire.Row{Host: t.Session.Host, ID: t.Session.ID}
-	result, err := desk.Attach(ctx, row, attach.Options{Steal: t.How.Steal, JustStarted: t.How.JustStarted})
+	result, err := desk.Attach(ctx, row, attach.Options{Steal: t.How.Steal, JustStarted: t.How.JustStarted, Background: t.How.Background})
 	switch {
 	case ctx.Err() != nil, wire.CodeOf(err) == wire.CodeDisplaced, result.IsCleanEnd():
 	case err != nil:

@@ -151,6 +151,15 @@ func (m *Manager) Detach(ctx context.Context, session wire.Ref) (had bool, err e
 	return true, m.Close(ctx, w)
 }
 
+// MoveToTab leaves the focus on the dashboard, where kitty would let it follow the window.
+func (m *Manager) MoveToTab(ctx context.Context, w terminals.Window, tab string) error {
+	if err := m.Move(ctx, w, tab); err != nil {
+		return err
+	}
+	_ = m.Focus(ctx, m.place.Window) // the window has moved either way
+	return nil
+}
+
 // Stamp differs whenever Shown may have changed. It does not ask the terminal.
 func Stamp(desk sessions.Desk) string {
 	if info, err := os.Stat(filesOf(desk).tickets()); err == nil {

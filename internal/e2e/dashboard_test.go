@@ -136,6 +136,21 @@ func TestDashboardAnswersWithoutAttaching(t *testing.T) {
 	equal(t, "windows", l.Row(id).Clients, 0)
 }
 
+func TestDashboardShowsAllOfARequestBeforeApproving(t *testing.T) {
+	l := laptop(t)
+	l.Install("claude", script(hookLine("claude", asks(strings.Repeat(`true\n`, 60)+"the-end"))+" >answer", "exec cat"))
+	l.Do("new", "claude")
+	w := l.Open()
+	w.Await("a approve")
+	w.Type(" da")
+	w.Await("Approve Bash?")
+	equal(t, "the answer so far", rig.ReadFile(l.Path("answer")), "")
+	w.Type(strings.Repeat(ctrlD, 6))
+	w.Await("the-end")
+	w.Type("y")
+	rig.Until(t, "the approval", func() bool { return strings.Contains(rig.ReadFile(l.Path("answer")), `"behavior":"allow"`) })
+}
+
 func TestDashboardPicksADirectory(t *testing.T) {
 	l := laptop(t)
 	box := l.AddHost("box")

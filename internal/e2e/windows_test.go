@@ -28,6 +28,8 @@ type seat struct {
 	press       func(keys string)
 	screen      func() string
 	close, quit func()
+	// opensUnfocused is false where each new window has the focus for a moment.
+	opensUnfocused bool
 }
 
 func (s *seat) await(text string) {
@@ -91,6 +93,9 @@ func (s *seat) useWindows() {
 	equal(t, "the busy session has a job", s.Row("busy").HasJob, true)
 	s.Do("focus")
 	s.enter("spare")
+	s.Do("focus")
+	s.await("D detach")
+	s.enter("spare")
 	s.close()
 	s.awaitWindows(0)
 	equal(t, "the idle session", s.Row("spare").ID, "")
@@ -106,9 +111,14 @@ func (s *seat) useWindows() {
 	s.await("🙈")
 
 	t.Log("A dashboard that starts again finds its windows.")
+	s.Do("send", "kept", s.Miao+" signal done")
+	s.AwaitStatus("kept", wire.StatusDone)
 	s.press(" A")
 	s.AwaitRow("busy", func(r wire.Row) bool { return r.Clients == 1 })
-	s.AwaitRow("kept", func(r wire.Row) bool { return r.Clients == 1 })
+	kept := s.AwaitRow("kept", func(r wire.Row) bool { return r.Clients == 1 })
+	if s.opensUnfocused {
+		equal(t, "the status with a window in the background", kept.Status, wire.StatusDone)
+	}
 	s.Do("focus")
 	s.await("D detach")
 	s.press("q")
@@ -143,7 +153,7 @@ func inTmux(t *testing.T, l *rig.Laptop) (*seat, *rig.Tmux) {
 	x := l.Tmux(160, 30, "sh", "-c", twice, l.Miao)
 	client := rig.NewWindow(t, x.Command("attach"), 160, 30)
 	return &seat{
-		Laptop: l, t: t, screen: client.Screen,
+		Laptop: l, t: t, screen: client.Screen, opensUnfocused: true,
 		press: func(keys string) { x.Do("send-keys", "-l", keys) },
 		close: func() { x.Do("kill-pane") }, quit: func() { x.Do("kill-server") },
 	}, x
@@ -191,7 +201,7 @@ func TestWindowsInKitty(t *testing.T) {
 		return reply.Data + reply.Error
 	}
 	s := &seat{
-		Laptop: l, t: t,
+		Laptop: l, t: t, opensUnfocused: true,
 		screen: func() string { return do("get-text", map[string]any{"extent": "screen"}) },
 		press: func(keys string) {
 			do("send-text", map[string]any{"data": "base64:" + base64.StdEncoding.EncodeToString([]byte(keys))})
@@ -240,6 +250,19 @@ func TestTerminalThatRefusesOpensSessionsInPlace(t *testing.T) {
 	w.Type("\r")
 	w.AwaitGone("Sessions")
 	w.Await("inside")
+}
+
+func TestTerminalThatHangsFreezesNothing(t *testing.T) {
+	l := laptop(t)
+	l.Script("local", "echo previewed; exec cat")
+	l.Install("tmux", `[ "$1" != info ] || exit 1; cd; `+gate("answers")+"; echo no server >&2; exit 1")
+	l.Env = l.Env.With("TMUX", l.Path("socket")+",1,0")
+	w := l.Open()
+	w.Await("previewed")
+	w.Type("\r" + escKey + " h")
+	w.Await("this machine")
+	open(t, l.Machine, "answers")
+	w.Await("sessions will open in place")
 }
 
 func TestDoctorTriesTheDesktop(t *testing.T) {

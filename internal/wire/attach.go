@@ -59,9 +59,11 @@ type Attach struct {
 	// Top is the last top that the window wrote, or nil if it has written nothing.
 	Top *uint64 `json:"top,omitempty"`
 	Growth
-	ReadOnly bool     `json:"read_only,omitempty"`
-	Steal    bool     `json:"steal,omitempty"`
-	Terminal Terminal `json:"terminal,omitzero"`
+	ReadOnly bool `json:"read_only,omitempty"`
+	Steal    bool `json:"steal,omitempty"`
+	// Background says that the user is not looking at the new window, so it leaves done as it is.
+	Background bool     `json:"background,omitempty"`
+	Terminal   Terminal `json:"terminal,omitzero"`
 }
 
 // Growth is how a terminal has grown since it was last drawn. Many terminals
