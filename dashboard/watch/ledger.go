@@ -2,21 +2,23 @@ package watch
 
 import (
 	"context"
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"miao/dashboard/notify"
+	"miao/internal/stored"
 	"miao/internal/wire"
 )
 
 // saveAgainAfter paces a save that fails, as on a full disk.
 const saveAgainAfter = time.Second
+
+const ledgerFormat = 1
+
+type ledgerFile struct {
+	Waits []notify.Wait `json:"waits"`
+}
 
 // ledger keeps the next hub from raising the same waits. A wait enters the file only once
 // it has been told of, so a hub that dies meanwhile may repeat an alert, but loses none.
@@ -33,10 +35,10 @@ func newLedger(path string) *ledger {
 	return &ledger{path: path, changed: make(chan struct{}, 1), telling: map[notify.Wait]bool{}}
 }
 
-func (l *ledger) load() (seen []notify.Wait) {
-	saved, _ := os.ReadFile(l.path)
-	_ = json.Unmarshal(saved, &seen) // at worst a wait is told of again
-	return seen
+func (l *ledger) load() []notify.Wait {
+	var file ledgerFile
+	_ = stored.Load(l.path, ledgerFormat, &file) // at worst a wait is told of again
+	return file.Waits
 }
 
 // enter takes all that have been seen, of which the rows' are still to be told of.
@@ -74,7 +76,8 @@ func (l *ledger) keep(ctx context.Context) {
 		case <-l.changed:
 		case <-again:
 		}
-		if again = nil; l.save() != nil {
+		again = nil
+		if err := l.save(); err != nil && !stored.IsNewer(err) {
 			again = time.After(saveAgainAfter)
 		}
 	}
@@ -84,5 +87,5 @@ func (l *ledger) save() error {
 	l.mu.Lock()
 	told := slices.DeleteFunc(slices.Clone(l.seen), func(wait notify.Wait) bool { return l.telling[wait] })
 	l.mu.Unlock()
-	return renameio.WriteFile(l.path, wire.JSON(told), 0o600, renameio.WithTempDir(filepath.Dir(l.path)))
+	return stored.Save(l.path, ledgerFormat, ledgerFile{told})
 }

@@ -46,7 +46,7 @@ func (w *world) raiseWait(s step) {
 // checkAlerts counts all alerts each time, so a late second one is found too.
 func (w *world) checkAlerts() {
 	w.await(func() (lacking string) {
-		var saved []notify.Wait
+		var saved struct{ Waits []notify.Wait }
 		_ = json.Unmarshal([]byte(rig.ReadFile(w.laptop.Dirs().Notified())), &saved) // checkStored reports damage
 		counts := map[string]int{}
 		for alert := range strings.Lines(rig.ReadFile(w.alertLog())) {
@@ -57,7 +57,7 @@ func (w *world) checkAlerts() {
 				w.t.Fatalf("an alert is for no wait: %s", alert)
 			}
 			counts[row.Request.Summary]++
-			if w.waits[row.Request.Summary] == w.target.wait && !slices.Contains(saved, notify.WaitOf(row)) {
+			if w.waits[row.Request.Summary] == w.target.wait && !slices.Contains(saved.Waits, notify.WaitOf(row)) {
 				lacking = "the next hub would repeat the alert " + alert
 			}
 		}

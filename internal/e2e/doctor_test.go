@@ -117,7 +117,7 @@ func TestCaptainMiaosHostsAreImportedOnce(t *testing.T) {
 	rig.WriteFile(t, path, theirs)
 	equal(t, "the clipboard", l.AwaitHost("my-box", wire.HostConnected).Clipboard, wire.ClipboardOn)
 	l.AwaitHost("off", wire.HostSuspended)
-	contains(t, "the icons", rig.ReadFile(l.Dirs().Prefs()), `"my-box":"🐱"`)
+	contains(t, "the icons", rig.ReadFile(l.Dirs().Prefs()), `"my-box": "🐱"`)
 	equal(t, "it names what it left out", strings.Contains(l.Try("host", "ls").Stderr, `host "bad" was not imported`), true)
 	l.Do("host", "rm", "my-box")
 	l.Do("host", "rm", "off")

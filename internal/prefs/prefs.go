@@ -2,24 +2,21 @@
 package prefs
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"miao/internal/paths"
-	"miao/internal/wire"
+	"miao/internal/stored"
 )
 
 const format = 1
 
 // Prefs are the choices. Where one is empty, the config or the default applies.
 type Prefs struct {
-	Format       int    `json:"format"`
 	DefaultHost  string `json:"default_host,omitempty"`
 	DefaultAgent string `json:"default_agent,omitempty"`
 	// AllowSleep turns keep-awake off.
@@ -43,17 +40,11 @@ type Look struct {
 // Load returns the zero Prefs with any error.
 func Load(dirs paths.Dirs) (Prefs, error) {
 	var p Prefs
-	data, err := os.ReadFile(dirs.Prefs())
-	if errors.Is(err, os.ErrNotExist) {
-		return p, nil
-	} else if err == nil {
-		err = json.Unmarshal(data, &p)
-	}
-	switch {
-	case err != nil:
-		return Prefs{}, fmt.Errorf("read %s: %w; mend or remove it", dirs.Prefs(), err)
-	case p.Format > format:
-		return Prefs{}, fmt.Errorf("%s is from a newer miao; upgrade this one", dirs.Prefs())
+	switch err := stored.Load(dirs.Prefs(), format, &p); {
+	case stored.IsNewer(err):
+		return Prefs{}, err
+	case err != nil && !errors.Is(err, os.ErrNotExist):
+		return Prefs{}, fmt.Errorf("%w; mend or remove it", err)
 	}
 	return p, nil
 }
@@ -73,6 +64,5 @@ func Change(dirs paths.Dirs, change func(*Prefs)) error {
 		return err
 	}
 	change(&p)
-	p.Format = format
-	return renameio.WriteFile(dirs.Prefs(), wire.JSON(p), 0o600)
+	return stored.Save(dirs.Prefs(), format, p)
 }

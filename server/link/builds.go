@@ -89,6 +89,7 @@ func (l *link) uninstall(wire.None) (wire.None, error) {
 			_ = os.Remove(file)
 		}
 	}
+	err = errors.Join(err, os.RemoveAll(l.store.RecentDirs()), os.RemoveAll(l.store.Conversations()))
 	machines := filepath.Dir(l.store.State)
 	for _, folder := range []string{
 		l.store.Sockets, l.store.Sessions(), l.store.State, machines, filepath.Dir(machines), l.buildsFolder(), filepath.Dir(l.buildsFolder()),

@@ -14,6 +14,7 @@ import (
 	"miao/internal/paths"
 	"miao/internal/proc"
 	"miao/internal/sock"
+	"miao/internal/stored"
 	"miao/internal/wire"
 	"miao/pool"
 	"miao/server/agent"
@@ -65,7 +66,9 @@ func isRunning(r state.Record) bool {
 // origin returns the record to go on from.
 func (l *link) origin(c wire.Continue) (record state.Record, err error) {
 	if c.Session == "" {
-		if record, err = l.store.Recall(c.Agent, c.Conversation); err != nil { // it is from outside miao
+		if record, err = l.store.Recall(c.Agent, c.Conversation); stored.IsNewer(err) {
+			return record, err
+		} else if err != nil { // it is from outside miao
 			record = state.Record{Args: c.Args}
 		}
 		record.GoOn, record.Conversation, record.Row.Agent = wire.Resume, c.Conversation, c.Agent

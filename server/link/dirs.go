@@ -1,18 +1,22 @@
 package link
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/google/renameio/v2"
-
 	"miao/internal/paths"
+	"miao/internal/stored"
 	"miao/internal/wire"
 )
+
+const recentFormat = 1
+
+type recentFile struct {
+	Dirs []string `json:"dirs"`
+}
 
 var recentDirs sync.Mutex
 
@@ -20,16 +24,16 @@ var recentDirs sync.Mutex
 func (l *link) changeRecent(add, forget string) (recent []string) {
 	recentDirs.Lock()
 	defer recentDirs.Unlock()
-	data, _ := os.ReadFile(l.store.RecentDirs())
-	_ = json.Unmarshal(data, &recent)
-	if add == "" && forget == "" {
+	var file recentFile
+	_ = stored.Load(l.store.RecentDirs(), recentFormat, &file)
+	if recent = file.Dirs; add == "" && forget == "" {
 		return recent
 	}
 	recent = slices.DeleteFunc(recent, func(dir string) bool { return dir == add || dir == forget })
 	if add != "" {
 		recent = slices.Insert(recent[:min(len(recent), wire.MaxDirs-1)], 0, add)
 	}
-	_ = renameio.WriteFile(l.store.RecentDirs(), wire.JSON(recent), 0o600)
+	_ = stored.Save(l.store.RecentDirs(), recentFormat, recentFile{recent})
 	return recent
 }
 

@@ -190,6 +190,9 @@ func (r *Roster) remember(id string, status wire.Status, since time.Time) {
 	}
 	row := record.Row
 	row.ID, row.Status, row.StatusSince, row.WaitID = id, status, since, string(status)
+	if err != nil {
+		row.Note = err.Error()
+	}
 	r.feed.Set(id, wire.TypeRow, wire.JSON(row))
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"miao/internal/stored"
 	"miao/internal/wire"
 	"miao/server/repo/git"
 )
@@ -18,7 +19,6 @@ const (
 )
 
 type fleetRecord struct {
-	versioned
 	wire.Fleet
 	// CommonDir finds the branches even if Repo was a linked worktree that has since been removed.
 	CommonDir string `json:"common_dir"`
@@ -36,7 +36,7 @@ func (h *Host) loadFleet(id string) (fleet fleetRecord, err error) {
 	if !wire.ValidID(id) {
 		return fleet, noFleet(id)
 	}
-	switch err = load(h.fleetPath(id), &fleet); {
+	switch err = stored.Load(h.fleetPath(id), format, &fleet); {
 	case errors.Is(err, os.ErrNotExist):
 		err = noFleet(id)
 	case err == nil && (fleet.ID != id || len(fleet.Members) == 0):
@@ -117,7 +117,7 @@ func (h *Host) review(ctx context.Context, ref wire.MemberRef, verdict wire.Revi
 			return err
 		}
 		member.Review = verdict
-		return save(h.fleetPath(fleet.ID), fleet)
+		return stored.Save(h.fleetPath(fleet.ID), format, fleet)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"miao/internal/stored"
 	"miao/internal/wire"
 	"miao/server/repo/git"
 )
@@ -79,7 +80,7 @@ func checkLaunch(request wire.FleetLaunch) error {
 // planFleet finds every reason for a refusal, and changes nothing.
 func (h *Host) planFleet(ctx context.Context, w git.Worktree, request wire.FleetLaunch, sessions Sessions) (fleetRecord, error) {
 	fleet := fleetRecord{
-		versioned: versioned{format}, CommonDir: w.CommonDir, Launching: true,
+		CommonDir: w.CommonDir, Launching: true,
 		Fleet: wire.Fleet{ID: request.ID, Repo: w.Top, Task: request.Task, Time: h.now().UTC()},
 	}
 	for i, agent := range request.Agents {
@@ -151,7 +152,7 @@ func (h *Host) checkVacant(ctx context.Context, w git.Worktree, fleet fleetRecor
 
 // build saves the record first, so that whatever a killed launch leaves can be cleaned.
 func (h *Host) build(ctx context.Context, w git.Worktree, fleet fleetRecord, sessions Sessions) error {
-	if err := save(h.fleetPath(fleet.ID), fleet); err != nil {
+	if err := stored.Save(h.fleetPath(fleet.ID), format, fleet); err != nil {
 		return err
 	}
 	script := fmt.Sprintf("create %s%s %s\n", baselineRefs, fleet.ID, fleet.Base)
@@ -185,7 +186,7 @@ func (h *Host) populate(ctx context.Context, w git.Worktree, fleet fleetRecord, 
 		}
 	}
 	fleet.Launching = false
-	return save(h.fleetPath(fleet.ID), fleet)
+	return stored.Save(h.fleetPath(fleet.ID), format, fleet)
 }
 
 func startOf(member wire.Member, task string) wire.Start {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"miao/internal/stored"
 	"miao/internal/wire"
 	"miao/server/repo/git"
 )
@@ -14,7 +15,6 @@ const worktreesFolder = "worktrees"
 
 // worktreeRecord says where to look for checkpoints, which are themselves in the repository.
 type worktreeRecord struct {
-	versioned
 	Path string `json:"path"`
 }
 
@@ -26,15 +26,15 @@ func (h *Host) worktreePath(key string) string {
 func (h *Host) register(w git.Worktree) error {
 	var record worktreeRecord
 	path := h.worktreePath(keyOf(w.Top))
-	if err := load(path, &record); err == nil && record.Path == w.Top || wire.CodeOf(err) == wire.CodeUnsupported {
+	if err := stored.Load(path, format, &record); err == nil && record.Path == w.Top || stored.IsNewer(err) {
 		return err
 	}
-	return save(path, worktreeRecord{versioned{format}, w.Top})
+	return stored.Save(path, format, worktreeRecord{w.Top})
 }
 
 func (h *Host) unregister(top string) error {
 	path := h.worktreePath(keyOf(top))
-	if wire.CodeOf(load(path, &worktreeRecord{})) == wire.CodeUnsupported {
+	if stored.IsNewer(stored.Load(path, format, &worktreeRecord{})) {
 		return nil
 	}
 	return os.RemoveAll(path)
@@ -61,7 +61,7 @@ func (h *Host) allCheckpoints(ctx context.Context) (all []wire.Checkpoint, probl
 
 func (h *Host) recordedCheckpoints(ctx context.Context, key string) ([]checkpoint, error) {
 	var record worktreeRecord
-	if err := load(h.worktreePath(key), &record); err != nil {
+	if err := stored.Load(h.worktreePath(key), format, &record); err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(filepath.Join(record.Path, ".git")); err != nil {

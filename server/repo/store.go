@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,9 +11,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
-	"miao/internal/wire"
 )
 
 // format changes only when a field of a record changes meaning. Fields may be added freely.
@@ -26,38 +22,6 @@ const (
 	// scratchLife is far longer than any operation, so an older folder is a killed process's.
 	scratchLife = 24 * time.Hour
 )
-
-// versioned starts every record.
-type versioned struct {
-	Format int `json:"format"`
-}
-
-// load reads a record. If there is none, the error is os.ErrNotExist.
-func load(path string, record any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	var v versioned
-	if err = json.Unmarshal(data, &v); err == nil && v.Format > format {
-		return wire.Errorf(wire.CodeUnsupported, "%s has format %d, from a newer miao; upgrade this one", path, v.Format)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, record)
-	}
-	if err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return nil
-}
-
-// save replaces a record, whole or not at all.
-func save(path string, record any) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, wire.JSON(record), 0o600, renameio.WithTempDir(filepath.Dir(path)))
-}
 
 // recordsIn names the records in a folder of the state.
 func (h *Host) recordsIn(folder string) (names []string, err error) {

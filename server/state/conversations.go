@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"miao/internal/stored"
 	"miao/internal/wire"
 )
 
@@ -24,7 +25,7 @@ func (s Store) Remember(r Record) error {
 		old.Dir == r.Dir && slices.Equal(old.Args, r.Args) {
 		return nil
 	}
-	return save(s.conversationFile(r.Row.Agent, r.Conversation), r)
+	return stored.Save(s.conversationFile(r.Row.Agent, r.Conversation), format, r)
 }
 
 // Recall returns what was remembered of a conversation.

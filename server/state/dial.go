@@ -8,6 +8,7 @@ import (
 
 	"miao/internal/proc"
 	"miao/internal/sock"
+	"miao/internal/stored"
 	"miao/internal/wire"
 )
 
@@ -29,6 +30,8 @@ func (s Store) Dial(id string) (*wire.Conn, error) {
 		switch {
 		case errors.Is(err, os.ErrNotExist):
 			return nil, wire.Errorf(wire.CodeNotFound, "session %s no longer exists", id)
+		case stored.IsNewer(err):
+			return nil, err
 		case !proc.HasRole(record.HolderPID, proc.HolderRole(id)):
 			return nil, wire.Errorf(wire.CodeLost, "session %s is lost: its holder is gone, as after a reboot; `miao resume %[1]s` brings it back, and `miao kill %[1]s` drops its row", id)
 		case time.Now().After(deadline):

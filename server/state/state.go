@@ -3,18 +3,16 @@
 package state
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"unicode"
 
-	"github.com/google/renameio/v2"
-
 	"miao/internal/paths"
+	"miao/internal/stored"
 	"miao/internal/wire"
 )
 
@@ -25,7 +23,6 @@ const suffix = ".json"
 
 // Record is a session's state file. It holds no environment, which has secrets.
 type Record struct {
-	Format    int `json:"format"`
 	HolderPID int `json:"holder_pid"`
 	// Server is the binary that the holder and its hooks run.
 	Server string `json:"server"`
@@ -75,15 +72,7 @@ func (s Store) Pastes(id string) string {
 
 // Save replaces a session's record, whole or not at all.
 func (s Store) Save(r Record) error {
-	return save(s.Folder(r.Row.ID)+suffix, r)
-}
-
-func save(path string, r Record) error {
-	r.Format = format
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, wire.JSON(r), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return stored.Save(s.Folder(r.Row.ID)+suffix, format, r)
 }
 
 // Load reads a session's record. If there is none, the error is os.ErrNotExist.
@@ -91,12 +80,8 @@ func (s Store) Load(id string) (Record, error) { return load(s.Folder(id) + suff
 
 func load(path string) (Record, error) {
 	var r Record
-	data, err := os.ReadFile(path)
-	if err != nil {
+	if err := stored.Load(path, format, &r); err != nil {
 		return r, err
-	}
-	if err := json.Unmarshal(data, &r); err != nil {
-		return r, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	if r.Program == "" && r.Row.ConversationID != "" && r.Row.LastPrompt != "" { // a holder that wrote neither it nor GoOn
 		r.GoOn, r.Conversation = wire.Resume, r.Row.ConversationID
@@ -117,7 +102,8 @@ func (s Store) Builds() map[string]bool {
 	for _, machine := range machines {
 		other := Store{paths.At(filepath.Join(filepath.Dir(s.State), machine.Name()))}
 		for _, id := range other.IDs() {
-			record, _ := other.Load(id)
+			var record struct{ Server string } // which means the same in every format
+			_ = stored.Load(other.Folder(id)+suffix, math.MaxInt, &record)
 			builds[filepath.Base(filepath.Dir(record.Server))] = true
 		}
 	}

@@ -1,15 +1,13 @@
 package hub
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
+	"miao/internal/paths"
+	"miao/internal/stored"
 	"miao/internal/wire"
 )
 
@@ -17,8 +15,7 @@ import (
 const hostsFormat = 1
 
 type hostsFile struct {
-	Format int                 `json:"format"`
-	Hosts  []wire.HostSettings `json:"hosts"`
+	Hosts []wire.HostSettings `json:"hosts"`
 }
 
 // savedHosts imports captain-miao's hosts if miao has never saved any.
@@ -32,25 +29,30 @@ func (h *hub) savedHosts() []wire.HostSettings {
 	return hosts
 }
 
-func loadHosts(path string) ([]wire.HostSettings, error) {
-	data, err := os.ReadFile(path)
-	var file hostsFile
-	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file)
+// SavedNames lists the hosts that the user has added, with no hub.
+func SavedNames(dirs paths.Dirs) (names []string) {
+	hosts, _ := loadHosts(dirs.Hosts()) // the hub reports a damaged file
+	for _, host := range hosts {
+		names = append(names, host.Name)
 	}
-	if err == nil {
+	return names
+}
+
+func loadHosts(path string) ([]wire.HostSettings, error) {
+	var file hostsFile
+	err := stored.Load(path, hostsFormat, &file)
+	if stored.IsNewer(err) {
+		return nil, err
+	} else if err == nil {
 		err = file.check()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the saved hosts in %s cannot be read (%w); mend or remove the file, then run `miao hub stop`", path, err)
+		return nil, fmt.Errorf("the saved hosts in %s cannot be read (%w); mend or remove the file, then run `miao hub stop`", path, cmp.Or(errors.Unwrap(err), err))
 	}
 	return file.Hosts, nil
 }
 
 func (f hostsFile) check() error {
-	if f.Format != hostsFormat {
-		return fmt.Errorf("its format is %d, and this miao knows %d", f.Format, hostsFormat)
-	}
 	seen := map[string]bool{}
 	for _, host := range f.Hosts {
 		if err := host.Check(); err != nil {
@@ -65,11 +67,7 @@ func (f hostsFile) check() error {
 }
 
 func saveHosts(path string, hosts []wire.HostSettings) error {
-	data, err := json.MarshalIndent(hostsFile{hostsFormat, hosts}, "", "  ")
-	if err == nil {
-		err = renameio.WriteFile(path, append(data, '\n'), 0o600, renameio.WithTempDir(filepath.Dir(path)))
-	}
-	if err != nil {
+	if err := stored.Save(path, hostsFormat, hostsFile{hosts}); err != nil {
 		return fmt.Errorf("save the hosts: %w; check that this machine's disk is not full", err)
 	}
 	return nil
