@@ -49,6 +49,11 @@ type app struct {
 	stopAnswering func()
 }
 
+type build struct {
+	Version string   `json:"version"`
+	Servers []string `json:"servers"`
+}
+
 // misuse is a mistake in the command line itself.
 type misuse struct{ error }
 
@@ -99,7 +104,7 @@ func (a *app) root() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if showVersion {
-				return a.print(map[string]any{"version": version.Current, "servers": a.Servers},
+				return a.print(build{version.Current, a.Servers},
 					fmt.Sprintf("miao %s\nservers: %s", version.Current, strings.Join(a.Servers, ", ")))
 			}
 			var ringing sync.WaitGroup
@@ -121,6 +126,7 @@ func (a *app) root() *cobra.Command {
 		a.resumeCommand(), a.restartCommand(), a.forkCommand(), a.explainCommand(), a.signalCommand(), a.hooksCommand(), a.pasteCommand(), a.curtainCommand(),
 	)
 	root.AddCommand(slices.Concat(a.replyCommands(), a.reviewCommands(), a.windowCommands())...)
+	addCompletions(root)
 	return root
 }
 

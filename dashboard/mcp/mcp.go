@@ -34,6 +34,13 @@ type server struct {
 
 // Serve answers one client on standard input and output, until it leaves or ctx ends.
 func Serve(ctx context.Context, desk sessions.Desk) error {
+	if err := newServer(ctx, desk).Run(ctx, &sdk.StdioTransport{}); err != nil {
+		return fmt.Errorf("serve MCP on standard input and output: %w; this command is for an agent to run, so see `miao mcp --help`", err)
+	}
+	return nil
+}
+
+func newServer(ctx context.Context, desk sessions.Desk) *sdk.Server {
 	s := &server{signalled: map[wire.Ref]bool{}}
 	s.sdk = sdk.NewServer(&sdk.Implementation{Name: "miao", Version: version.Current}, &sdk.ServerOptions{Instructions: instructions})
 	// The protocol has this process's input, so nobody can be asked anything.
@@ -55,10 +62,7 @@ func Serve(ctx context.Context, desk sessions.Desk) error {
 			return next(call, method, request)
 		}
 	})
-	if err := s.sdk.Run(ctx, &sdk.StdioTransport{}); err != nil {
-		return fmt.Errorf("serve MCP on standard input and output: %w; this command is for an agent to run, so see `miao mcp --help`", err)
-	}
-	return nil
+	return s.sdk
 }
 
 func (s *server) desk() sessions.Desk { return *s.latest.Load() }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files and generated parts of the docs")
@@ -19,7 +21,7 @@ func File(t testing.TB, path, want string) {
 		}
 	}
 	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		t.Errorf("%s is stale (%v); if this is right, run the test with -update:\n%s", path, err, want)
+		t.Errorf("%s is stale (%v); if this is right, run the test with -update:\n%s", path, err, diff.Diff(path, got, "now", []byte(want)))
 	}
 }
 

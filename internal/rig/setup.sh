@@ -1,6 +1,6 @@
 #!/bin/sh
 # Gets what the tests need: system packages and, in a cache, pinned agents, zellij and an earlier miao.
-# `setup.sh bench` also gets the peers that only the benchmarks use.
+# `setup.sh bench` also gets the peers that only the benchmarks use, and `setup.sh packages` what `make test-packages` does.
 set -eu
 
 here=$(dirname "$0")
@@ -16,7 +16,9 @@ needs="ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip gi
 	zsh:zsh fish:fish tcsh:tcsh dash:dash busybox:busybox tic:ncurses-bin direnv:direnv sway:sway wl-paste:wl-clipboard
 	qemu-aarch64:qemu-user kitty:kitty dbus-daemon:dbus-daemon systemd-inhibit:systemd"
 [ "${1:-}" != bench ] || needs="$needs dtach:dtach mosh:mosh"
+[ "${1:-}" != packages ] || needs="$needs man:man-db nix:nix-bin"
 missing=
+[ -r /usr/share/bash-completion/bash_completion ] || missing=" bash-completion"
 for need in $needs; do
 	command -v "${need%:*}" >/dev/null || missing="$missing ${need#*:}"
 done

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"miao/internal/config"
+	"miao/internal/paths"
+	"miao/internal/wire"
+	"miao/transport/client"
+	"miao/transport/hub"
+)
+
+// completePatience keeps a frozen hub from freezing the user's shell.
+const completePatience = time.Second
+
+// choices lists what a word may be, each with any description after a tab. None starts the hub.
+type choices func(ctx context.Context, typed string) []string
+
+// addCompletions completes each flag by its name, and each argument by its placeholder in the command's Use.
+func addCompletions(cmd *cobra.Command) {
+	for flag, list := range map[string]choices{
+		"host": allHosts, "agents": commaSeparated(agentIDs), "status": commaSeparated(oneOf(wire.Statuses...)),
+		"clipboard": oneOf(wire.ClipboardOff, wire.ClipboardOn, wire.ClipboardAlways),
+	} {
+		if cmd.Flags().Lookup(flag) != nil {
+			_ = cmd.RegisterFlagCompletionFunc(flag, list.complete) // the flag exists, and has no other
+		}
+	}
+	if !cmd.HasSubCommands() {
+		cmd.ValidArgsFunction = completeArgument
+	}
+	for _, child := range cmd.Commands() {
+		addCompletions(child)
+	}
+}
+
+func (list choices) complete(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completePatience)
+	defer cancel()
+	return slices.DeleteFunc(list(ctx, typed), func(word string) bool { return !strings.HasPrefix(word, typed) }), cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	list := oneOf[string]()
+	switch name := placeholder(cmd.Use, len(args)); {
+	case name == "SESSION":
+		list = sessionNames
+	case name == "AGENT":
+		list = agentIDs
+	case name == "STATUS":
+		list = signalStatuses
+	case name == "HOST", name == "NAME" && cmd.Parent().Name() == "host" && cmd.Name() != "add":
+		list = savedHosts
+	case name == "DIR":
+		return nil, cobra.ShellCompDirectiveFilterDirs
+	case name == "FILE", name == "COMMAND", name == "ARG":
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return list.complete(cmd, args, typed)
+}
+
+// placeholder returns the name of argument n, from 0, in a line such as "paste SESSION [FILE]".
+func placeholder(use string, n int) string {
+	for i, word := range strings.Fields(strings.NewReplacer("[flags]", "", "-- ", "").Replace(use))[1:] {
+		name, _, _ := strings.Cut(strings.Trim(word, "[]."), "|")
+		if strings.HasPrefix(name, "-") {
+			break
+		} else if i == n || strings.HasSuffix(word, "...") {
+			return name
+		}
+	}
+	return ""
+}
+
+func oneOf[T ~string](values ...T) choices {
+	return func(context.Context, string) (words []string) {
+		for _, value := range values {
+			words = append(words, string(value))
+		}
+		return words
+	}
+}
+
+func commaSeparated(list choices) choices {
+	return func(ctx context.Context, typed string) []string {
+		before := typed[:strings.LastIndex(typed, ",")+1]
+		words := list(ctx, typed[len(before):])
+		for i := range words {
+			words[i] = before + words[i]
+		}
+		return words
+	}
+}
+
+func signalStatuses(ctx context.Context, typed string) []string {
+	isRefused := func(s wire.Status) bool { return wire.Signal{Status: s}.Check() != nil }
+	return oneOf(slices.DeleteFunc(slices.Clone(wire.Statuses), isRefused)...)(ctx, typed)
+}
+
+func agentIDs(context.Context, string) []string {
+	settings, _ := config.Load()
+	return settings.AgentIDs()
+}
+
+func savedHosts(context.Context, string) []string {
+	dirs, err := paths.Find()
+	if err != nil {
+		return nil
+	}
+	return hub.SavedNames(dirs)
+}
+
+func allHosts(ctx context.Context, typed string) []string {
+	return append(savedHosts(ctx, typed), wire.LocalHost)
+}
+
+// sessionNames offers one word for each session: the first of its name, HOST/NAME and its id
+// that starts with what is typed and stands for no other session.
+func sessionNames(ctx context.Context, typed string) (words []string) {
+	c, err := client.New()
+	if err != nil {
+		return nil
+	}
+	state, _ := c.Glance(ctx)
+	// A host chooses its rows' names, and the shell is given none that it could take for more than a word.
+	isWord := regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`).MatchString
+	for _, row := range state.Rows {
+		for _, word := range []string{row.Name, row.Host + "/" + row.Name, row.ID, row.Host + "/" + row.ID} {
+			if !strings.HasPrefix(word, typed) || !isWord(word) {
+				continue
+			}
+			if found, err := wire.Find(state.Rows, word); err == nil && found.Ref() == row.Ref() {
+				words = append(words, cobra.CompletionWithDesc(word, string(row.Status)+" on "+row.Host))
+				break
+			}
+		}
+	}
+	return words
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"miao/dashboard/doctor"
+	"miao/dashboard/sessions"
+	"miao/dashboard/words"
+	"miao/internal/golden"
+	"miao/internal/wire"
+)
+
+// results has what --json prints, after the commands that print it.
+var results = map[string]any{
+	"--version": build{},
+	"new, run, wait, resume, restart, fork, focus": wire.Row{},
+	"ls, inbox, resume --all":                      []wire.Row{},
+	"resume with no argument":                      []wire.Conversation{},
+	"approve, deny, answer":                        wire.Question{},
+	"peek":                                         wire.Screen{},
+	"explain":                                      wire.Explanation{},
+	"paste":                                        wire.Stored{},
+	"status":                                       words.Tally{},
+	"host add, host set, host suspend, host resume, host upgrade": wire.Host{},
+	"host ls":                       []wire.Host{},
+	"host log":                      []wire.LogLine{},
+	"forward":                       wire.Forward{},
+	"fleet launch":                  wire.Fleet{},
+	"fleet list":                    []wire.Fleet{},
+	"review list":                   sessions.Reviews{},
+	"review diff":                   wire.Diff{},
+	"review compare":                wire.Comparison{},
+	"review merge":                  wire.Merge{},
+	"review rollback":               wire.Rollback{},
+	"hooks status, hooks uninstall": []wire.HookFile{},
+	"doctor":                        []doctor.Finding{},
+	"hub status":                    hubStatus{},
+	"config":                        map[string]any{},
+}
+
+const noResult = "launch, attach, send, rename, kill, signal, mcp, host rm, host uninstall, hub stop, " +
+	"fleet clean, review discard, curtain pause, curtain resume, curtain pet"
+
+// Scripts are written against these fields: add lines to the golden file, and change none.
+func TestJSONFieldsStay(t *testing.T) {
+	var out strings.Builder
+	for _, commands := range slices.Sorted(maps.Keys(results)) {
+		fmt.Fprintln(&out, commands)
+		listFields(&out, "  ", reflect.TypeOf(results[commands]))
+	}
+	golden.File(t, "testdata/json.golden", out.String())
+}
+
+func TestEveryCommandHasItsResultListed(t *testing.T) {
+	listed := strings.Split(strings.Join(slices.Collect(maps.Keys(results)), ", ")+", "+noResult, ", ")
+	for left := new(app).root().Commands(); len(left) > 0; left = left[1:] {
+		cmd := left[0]
+		left = slices.Concat(left, cmd.Commands())
+		if name := strings.TrimPrefix(cmd.CommandPath(), "miao "); isLeaf(cmd) && !slices.Contains(listed, name) {
+			t.Errorf("add %q to results or to noResult", name)
+		}
+	}
+}
+
+func isLeaf(cmd *cobra.Command) bool { return !cmd.Hidden && !cmd.HasSubCommands() }
+
+// listFields writes a line for each field, with a ? after those that may be left out.
+func listFields(out *strings.Builder, path string, of reflect.Type) {
+	switch {
+	case of == reflect.TypeFor[time.Time]():
+		fmt.Fprintln(out, path, "time")
+	case of.Kind() == reflect.Pointer:
+		listFields(out, path, of.Elem())
+	case of.Kind() == reflect.Slice:
+		listFields(out, path+"[]", of.Elem())
+	case of.Kind() == reflect.Map:
+		listFields(out, path+".*", of.Elem())
+	case of.Kind() != reflect.Struct:
+		fmt.Fprintln(out, path, of.Kind())
+	default:
+		for field := range of.Fields() {
+			name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+			switch {
+			case field.Anonymous && name == "":
+				listFields(out, path, field.Type)
+			case !field.IsExported() || name == "-":
+			case strings.Contains(options, "omit"):
+				listFields(out, path+"."+cmp.Or(name, field.Name)+"?", field.Type)
+			default:
+				listFields(out, path+"."+cmp.Or(name, field.Name), field.Type)
+			}
+		}
+	}
+}
