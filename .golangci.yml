@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 10m
-  build-tags: [agents]
+  build-tags: [agents, packages]
 linters:
   default: standard
   enable:

@@ -40,13 +40,51 @@ chaos:
 	@internal/rig/setup.sh
 	go test -v -count 1 -parallel $(WORLDS) -timeout 0 ./internal/chaos -seed $(or $(SEED),$$(date +%s)) -faults $(FAULTS) -worlds $(WORLDS)
 
-# Each miao in dist carries the servers for all four platforms.
-dist:
-	rm -rf dist deploy/servers
+# Packages. Each miao in dist carries the servers for all four platforms, and beside
+# dist/share it makes the tree that a tarball holds and `make install` copies.
+.PHONY: servers share install npm test-packages
+
+NATIVE := $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
+SHARED := share/man/man1/miao.1 share/bash-completion/completions/miao.bash \
+	share/zsh/site-functions/_miao share/fish/vendor_completions.d/miao.fish
+OWNED_BY_ROOT = $(if $(findstring GNU,$(shell tar --version)),--owner=0 --group=0,--uid 0 --gid 0)
+cross_build = CGO_ENABLED=0 GOOS=$(firstword $(subst -, ,$1)) GOARCH=$(lastword $(subst -, ,$1)) go build -ldflags '$(LDFLAGS)'
+
+servers: $(PLATFORMS:%=deploy/servers/miao-server-%)
+
+deploy/servers/miao-server-%: FORCE
+	$(call cross_build,$*) -o $@ ./cmd/miao-server
+
+dist/%/bin/miao: servers
+	$(call cross_build,$*) -tags servers -o $@ ./cmd/miao
+
+FORCE:
+
+share: dist/$(NATIVE)/bin/miao
+	mkdir -p $(dir $(SHARED:%=dist/%))
+	{ cat deploy/packages/man-head.md; sed '1,/^## /d' docs/reference.md; } | CGO_ENABLED=0 go tool go-md2man -out dist/share/man/man1/miao.1
+	$< completion bash >dist/share/bash-completion/completions/miao.bash
+	$< completion zsh >dist/share/zsh/site-functions/_miao
+	$< completion fish >dist/share/fish/vendor_completions.d/miao.fish
+
+dist: $(PLATFORMS:%=dist/%/bin/miao) share
+	rm -f dist/*.tar.gz
+	chmod -R go=u-w dist
 	for p in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${p%-*} GOARCH=$${p#*-} go build -trimpath -ldflags '$(LDFLAGS)' -o deploy/servers/miao-server-$$p ./cmd/miao-server || exit; \
+		tar $(OWNED_BY_ROOT) -czf dist/miao-$(VERSION)-$$p.tar.gz -C dist/$$p bin/miao -C .. $(SHARED) || exit; \
 	done
-	for p in $(PLATFORMS); do \
-		CGO_ENABLED=0 GOOS=$${p%-*} GOARCH=$${p#*-} go build -trimpath -ldflags '$(LDFLAGS)' -tags servers -o dist/$$p/miao ./cmd/miao && \
-		tar -czf dist/miao-$(VERSION)-$$p.tar.gz -C dist/$$p miao || exit; \
-	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
+
+PREFIX ?= $(HOME)/.local
+install: export PREFIX := $(PREFIX)
+install: share
+	@sh deploy/packages/install.sh dist/$(NATIVE)/bin/miao $(SHARED)
+
+NPM_NAME ?= miao-dashboard
+npm: $(PLATFORMS:%=dist/%/bin/miao)
+	node deploy/packages/npm/pack.js $(NPM_NAME) $(VERSION) $(PLATFORMS)
+
+# It leaves the packages that it tested in dist.
+test-packages: dist npm
+	@internal/rig/setup.sh packages
+	CGO_ENABLED=0 go test -tags packages -count 1 -parallel 4 ./deploy/packages -version $(VERSION) -npm-name $(NPM_NAME)

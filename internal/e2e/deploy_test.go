@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -160,19 +159,8 @@ func TestTwoLaptopsDeployAndWorkAtOnce(t *testing.T) {
 // The server for the other processor is built by the local toolchain, and runs under qemu.
 func TestHostOfAnotherArchitecture(t *testing.T) {
 	l := laptop(t)
-	rig.NeedRoot(t)
-	uname, arch, magic := "aarch64", "arm64", `\xb7\x00`
-	if runtime.GOARCH == "arm64" {
-		uname, arch, magic = "x86_64", "amd64", `\x3e\x00`
-	}
 	box := rig.NewHost(t, "box")
-	box.Install("uname", "echo Linux "+uname)
-	// A user namespace has a binfmt_misc of its own. The magic is the machine field of an ELF header.
-	rig.WriteFile(t, box.Dir+"/emulate", script(
-		"mount -t binfmt_misc none /proc/sys/fs/binfmt_misc",
-		`printf %s ':qemu:M:18:`+magic+`::/usr/bin/qemu-`+uname+`:' >/proc/sys/fs/binfmt_misc/register`,
-		`exec sh -c "$SSH_ORIGINAL_COMMAND"`))
-	box.LogInThrough("exec unshare -Urm sh -e " + box.Dir + "/emulate")
+	arch := box.Emulate()
 	l.Fails(box.AddArgs(), "the host is linux/"+arch, "--server-binary")
 
 	l.Do("hub", "stop")
@@ -276,7 +264,7 @@ func TestOldBuildsGoOnlyWhenUnused(t *testing.T) {
 	equal(t, "what is left", [3]bool{exists(running), exists(recent), exists(foreign)}, [3]bool{true, true, true})
 
 	l.Fails(args("host", "uninstall", "box"), "still has sessions")
-	l.Do("kill", id)
+	l.Do("kill", id, l.Script("box", "exec cat"))
 	rig.Must(t, os.Remove(foreign))
 	l.Do("host", "uninstall", "box")
 	rig.Until(t, "the link to end", func() bool { return len(box.Processes(proc.LinkRole)) == 0 })

@@ -97,3 +97,20 @@ func AsStranger(t testing.TB, act func()) {
 	}()
 	<-done
 }
+
+// Emulate makes the host one of the other processor, by qemu, and returns its GOARCH.
+func (h *Host) Emulate() string {
+	h.t.Helper()
+	NeedRoot(h.t)
+	uname, arch, magic := "aarch64", "arm64", `\xb7\x00`
+	if runtime.GOARCH == "arm64" {
+		uname, arch, magic = "x86_64", "amd64", `\x3e\x00`
+	}
+	h.Install("uname", "echo Linux "+uname)
+	// A user namespace has a binfmt_misc of its own. The magic is the machine field of an ELF header.
+	WriteFile(h.t, h.Dir+"/emulate", `mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
+printf %s ':qemu:M:18:`+magic+`::/usr/bin/qemu-`+uname+`:' >/proc/sys/fs/binfmt_misc/register
+exec sh -c "$SSH_ORIGINAL_COMMAND"`)
+	h.LogInThrough("exec unshare -Urm sh -e " + h.Dir + "/emulate")
+	return arch
+}
