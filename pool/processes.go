@@ -24,8 +24,7 @@ func (s *Session) Foreground() int { return s.pty.foreground() }
 // front names the processes of the foreground job.
 func (s *Session) front() (names []string) {
 	group := s.Foreground()
-	all, _ := proc.List()
-	for _, p := range all {
+	for _, p := range proc.Descendants(os.Getpid()) {
 		if p.Group == group {
 			names = append(names, p.Name)
 		}

@@ -80,7 +80,7 @@ func (t *tool) hold(script string) func() *exec.Cmd {
 	t.sessions++
 	name, l := fmt.Sprint("s", t.sessions), t.laptop
 	file := t.machine.Path(name + ".sh")
-	rig.WriteFile(t.b, file, "#!/bin/sh\n"+script+"\n")
+	rig.WriteFile(t.b, file, "#!/bin/sh\ncd\n"+script+"\n")
 	command := func(argv ...string) func() *exec.Cmd {
 		return func() *exec.Cmd { return l.Command(argv[0], argv[1:]...) }
 	}

@@ -35,18 +35,25 @@ type Process struct {
 }
 
 // Descendants returns the processes below pid, parents first.
-func Descendants(pid int) (found []Process) {
+func Descendants(pid int) []Process {
+	childrenOf, seen := family(), map[int]bool{}
+	found := childrenOf(pid)
+	for i := 0; i < len(found); i++ {
+		if pid := found[i].PID; !seen[pid] { // a pid that is reused meanwhile could make a ring
+			seen[pid], found = true, append(found, childrenOf(pid)...)
+		}
+	}
+	return found
+}
+
+// listedFamily reads the whole process table, and returns a way to get any process's children.
+func listedFamily() func(pid int) []Process {
 	all, _ := List()
 	children := map[int][]Process{}
 	for _, p := range all {
 		children[p.Parent] = append(children[p.Parent], p)
 	}
-	found = children[pid]
-	for i := 0; i < len(found); i++ {
-		found = append(found, children[found[i].PID]...)
-		delete(children, found[i].PID)
-	}
-	return found
+	return func(pid int) []Process { return children[pid] }
 }
 
 // HasRole reports whether pid is alive and has the role. A reused pid has not.

@@ -24,6 +24,8 @@ func List() ([]Process, error) {
 	return all, nil
 }
 
+func family() func(pid int) []Process { return listedFamily() }
+
 // Find returns the process with the pid, if it is alive.
 func Find(pid int) (Process, bool) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)

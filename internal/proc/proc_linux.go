@@ -27,6 +27,26 @@ func List() ([]Process, error) {
 	return all, nil
 }
 
+// family spares each holder from reading every other's processes, on a kernel that lists children.
+func family() func(pid int) []Process {
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
+		return listedFamily()
+	}
+	return func(pid int) (children []Process) {
+		threads, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
+		for _, thread := range threads {
+			list, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%s/children", pid, thread.Name()))
+			for field := range bytes.FieldsSeq(list) {
+				child, _ := strconv.Atoi(string(field))
+				if p, ok := Find(child); ok {
+					children = append(children, p)
+				}
+			}
+		}
+		return children
+	}
+}
+
 // Find returns the process with the pid, if it is alive.
 func Find(pid int) (Process, bool) {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))

@@ -27,8 +27,8 @@ const (
 	defaultScrollback = 10_000
 	// farewell is how long windows get to take the last output once the session is over.
 	farewell = 2 * time.Second
-	// gcPercent keeps the heap close to the history, which is most of it.
-	gcPercent = 25
+	// gcPercent keeps the heap close to the history, which is most of it, and lets it reach 2.4 MB before the first collection.
+	gcPercent = 60
 )
 
 type holder struct {

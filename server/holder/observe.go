@@ -32,7 +32,7 @@ func (h *holder) observe(ctx context.Context) {
 		case <-h.jobs.check(h.row):
 		case <-quiet:
 			h.look(&transcript, true)
-			debug.FreeOSMemory()
+			shrink()
 		case <-h.row.stirred:
 			select {
 			case <-ctx.Done():
@@ -41,6 +41,14 @@ func (h *holder) observe(ctx context.Context) {
 			h.look(&transcript, false)
 			quiet = time.After(quietAfter)
 		}
+	}
+}
+
+// shrink never causes the first collection, whose bookkeeping takes more memory than so small a heap has garbage.
+func shrink() {
+	var stats debug.GCStats
+	if debug.ReadGCStats(&stats); stats.NumGC > 0 {
+		debug.FreeOSMemory()
 	}
 }
 
