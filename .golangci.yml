@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 10m
-  build-tags: [agents, packages]
+  build-tags: [agents, packages, screenshot]
 linters:
   default: standard
   enable:

@@ -7,7 +7,7 @@ export GOFLAGS += -trimpath
 
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: build run test test-agents bench chaos dist
+.PHONY: build run test test-agents screenshot bench chaos dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/miao ./cmd/miao-server
@@ -25,6 +25,10 @@ test-agents:
 	@internal/rig/setup.sh
 	@internal/rig/fetch.sh
 	go test -tags agents -count 1 -parallel 2 -timeout 40m -run RealAgents ./internal/e2e
+
+screenshot:
+	@internal/rig/setup.sh screenshot
+	go test -tags screenshot -count 1 -run TestScreenshot ./internal/e2e
 
 BENCH ?= .
 bench:

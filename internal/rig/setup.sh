@@ -17,6 +17,7 @@ needs="ssh:openssh-client sshd:openssh-server tmux:tmux Xvfb:xvfb xclip:xclip gi
 	qemu-aarch64:qemu-user kitty:kitty dbus-daemon:dbus-daemon systemd-inhibit:systemd"
 [ "${1:-}" != bench ] || needs="$needs dtach:dtach mosh:mosh"
 [ "${1:-}" != packages ] || needs="$needs man:man-db nix:nix-bin"
+[ "${1:-}" != screenshot ] || needs="$needs import:imagemagick"
 missing=
 [ -r /usr/share/bash-completion/bash_completion ] || missing=" bash-completion"
 for need in $needs; do
@@ -24,6 +25,7 @@ for need in $needs; do
 done
 # kitty draws with OpenGL, in software under Xvfb, and does not start without a font.
 case $missing in *kitty*) missing="$missing libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxrandr2 fonts-dejavu-core" ;; esac
+case $missing in *imagemagick*) missing="$missing fonts-noto-color-emoji fonts-symbola" ;; esac
 if [ -n "$missing" ]; then
 	if [ "$(id -u)" = 0 ]; then
 		as_root=env

@@ -1,0 +1,112 @@
+//go:build linux
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"miao/internal/config"
+	"miao/internal/rig"
+	"miao/internal/wire"
+)
+
+// manual has the text of each page, by its path.
+func manual() map[string]string {
+	paths, _ := filepath.Glob("../../docs/*.md")
+	pages := map[string]string{}
+	for _, path := range append(paths, "../../README.md") {
+		pages[path] = rig.ReadFile(path)
+	}
+	return pages
+}
+
+func blocks(page, language string) (found []string) {
+	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(page, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages := manual()
+	for path, page := range pages {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(page, -1) {
+			target := path
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			isAnchor := func(heading string) bool {
+				return strings.ReplaceAll(regexp.MustCompile(`^#+ |[^\w -]`).ReplaceAllString(strings.ToLower(heading), ""), " ", "-") == link[2]
+			}
+			if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.ContainsFunc(regexp.MustCompile(`(?m)^#+ .*`).FindAllString(pages[target], -1), isAnchor) {
+				t.Errorf("%s: %s leads nowhere", path, link[0])
+			}
+		}
+		if name := strings.TrimPrefix(path, "../../"); name != "README.md" && !strings.Contains(pages["../../README.md"], "("+name+")") {
+			t.Errorf("the README does not list %s", name)
+		}
+	}
+}
+
+func TestTheManualsAgentFileLoads(t *testing.T) {
+	_, err := config.ParseAgent([]byte(blocks(manual()["../../docs/agents.md"], "json")[0]))
+	rig.Must(t, err)
+}
+
+// Each example runs as a session, so that it has a terminal.
+func TestTheManualsExamplesRun(t *testing.T) {
+	t.Parallel()
+	// A reader lets the agents finish before the next line.
+	const settle = `while miao ls --json | grep -qE '"(claude|codex)","status":"(starting|working)'; do sleep 0.05; done`
+	for path, page := range manual() {
+		for n, example := range blocks(page, "sh") {
+			// The reference lists alternatives, not steps.
+			if !regexp.MustCompile(`(?m)^(\w+=\$\()?miao\b`).MatchString(example) || filepath.Base(path) == "reference.md" {
+				continue
+			}
+			t.Run(fmt.Sprint(filepath.Base(path), n), func(t *testing.T) {
+				l := laptop(t)
+				example = setTheScene(t, l, example)
+				id := l.Do("run", "--", "sh", "-ec", strings.ReplaceAll(example, "\n", "\n"+settle+"\n"))
+				l.Do("send", id, "q", "--no-enter") // for an example that opens the dashboard
+				row := l.AwaitRow(id, func(row wire.Row) bool { return row.ExitCode != nil })
+				equal(t, "the exit code after\n"+l.Do("peek", id, "--history", "100"), *row.ExitCode, 0)
+			})
+		}
+	}
+}
+
+// setTheScene makes what an example takes for granted, and returns it with real names in place of made-up ones.
+func setTheScene(t *testing.T, l *rig.Laptop, example string) string {
+	box := rig.NewHost(t, "box")
+	l.Install("ssh", `exec /usr/bin/ssh -F `+box.SSHConfig+` "$@"`)
+	l.Install("miao", `exec `+l.Miao+` "$@"`)
+	rig.WriteFile(t, l.Path("report.pdf"), "a report")
+	box.Sh("git init -q app; git -C app -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first")
+	for _, agent := range args("claude", "codex") {
+		box.Install(agent, script(
+			hookLine(agent, `{"hook_event_name":"UserPromptSubmit"}`), "echo $$ >work", hookLine(agent, `{"hook_event_name":"Stop"}`),
+			`case "$*" in *ask*) `+hookLine(agent, asks("make test"))+" ;; esac", "exec cat"))
+	}
+	if !strings.Contains(example, "host add box") {
+		l.Do("host", "add", "box")
+	}
+	var sha string
+	switch {
+	case strings.Contains(example, "approve fix-login"):
+		l.AwaitStatus(l.Do("new", "claude", "--host", "box", "--name", "fix-login", "--prompt", "ask"), wire.StatusApproval)
+	case strings.Contains(example, "paste fix-login"), strings.Contains(example, "--sha"):
+		l.AwaitStatus(l.Do("new", "claude", "--host", "box", "--name", "fix-login", "--dir", "~/app"), wire.StatusDone)
+		rig.Until(t, "a checkpoint", func() bool {
+			sha = box.Sh("git -C app for-each-ref --count 1 --format '%(objectname)' refs/miao")
+			return sha != ""
+		})
+	}
+	return strings.NewReplacer("me@gpu.example.com", "box", "-p 2222 -J jump", "-4", "3f9a2c", strings.TrimSpace(sha), "rollback", "rollback --yes").Replace(example)
+}
