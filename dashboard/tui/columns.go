@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"miao/dashboard/words"
 	"miao/internal/wire"
@@ -16,6 +17,8 @@ const (
 	narrowStatus, wideStatus = 10, 17
 	// numberedRows can be selected by their digit.
 	numberedRows = 9
+	// ageStep moves all ages together, and not every second: after each frame, Bubble Tea polls for half a second.
+	ageStep = 3 * time.Second
 )
 
 func sessionColumns(m *model) []column {
@@ -34,6 +37,8 @@ func sessionColumns(m *model) []column {
 		{"LATEST", 18, wire.MaxDimension, 10, false},
 	}
 }
+
+func (m *model) age(since time.Time) string { return words.Age(since, m.now.Truncate(ageStep)) }
 
 // reported is a value, or n/a if the row's agent never tells it.
 func reported(row wire.Row, skill wire.Skill, value string) string {
@@ -123,7 +128,7 @@ func sessionCells(m *model, rows []wire.Row, i int) []cell {
 	cells := []cell{
 		{text: number, style: faint},
 		statusCell(m, row),
-		{text: words.Age(row.StatusSince, m.now)},
+		{text: m.age(row.StatusSince)},
 		{text: sight(m, row)},
 		name,
 		{text: m.hostIcon(row.Host) + " " + row.Host},

@@ -123,7 +123,7 @@ func (d *detail) why(row wire.Row) string {
 
 func (d *detail) facts(m *model) [][2]string {
 	row := m.row()
-	status, fleet, doing := words.Status(row)+" for "+words.Age(row.StatusSince, m.now), "", row.Tool
+	status, fleet, doing := words.Status(row)+" for "+m.age(row.StatusSince), "", row.Tool
 	if row.Marked {
 		status += ", marked"
 	}

@@ -99,6 +99,14 @@ func (t theme) message(said message) style {
 	return unstyled
 }
 
+// height spares the usual footer a look at every row for the keys that it offers.
+func (f *footer) height(m *model) int {
+	if f.text == "" && m.front() == nil && m.keys.prefix == "" {
+		return 1
+	}
+	return len(f.view(m))
+}
+
 func (f *footer) view(m *model) (lines []string) {
 	draw := func(hints ...hint) (parts []string) {
 		for _, h := range hints {

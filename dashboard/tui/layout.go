@@ -50,7 +50,7 @@ func (m *model) wantsDetail() bool {
 }
 
 func (m *model) layout() (l layout) {
-	bottom := m.height - len(m.footer.view(m))
+	bottom := m.height - m.footer.height(m)
 	if m.width < 10 || bottom < 1+tableChrome {
 		return l
 	}

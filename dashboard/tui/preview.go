@@ -158,7 +158,7 @@ func (p *preview) view(m *model, width, height int) string {
 		lines = wrap(row.Host+" is out of reach. The screen will be here when it is back.", faint, width-2)
 	}
 	if row.Offline && known && m.now.Sub(last.at) >= time.Duration(m.desk.Config.PreviewStaleSecs)*time.Second {
-		state += "offline, " + words.Age(last.at, m.now) + " old "
+		state += "offline, " + m.age(last.at) + " old "
 	} else if row.Offline {
 		state += "offline "
 	}

@@ -47,9 +47,11 @@ func (s *screen) read(deadline time.Time) (at time.Time, err error) {
 }
 
 func (s *screen) shows(text string) time.Time {
-	for {
-		at, err := s.read(time.Now().Add(time.Minute))
-		if rig.Must(s.b, err); strings.Contains(strings.Join(s.model.Lines(false), "\n"), text) {
+	for deadline := time.Now().Add(time.Minute); ; {
+		at, err := s.read(deadline)
+		if shown := strings.Join(s.model.Lines(false), "\n"); err != nil {
+			s.b.Fatalf("waiting for %q: %v, in:\n%s", text, err, shown)
+		} else if strings.Contains(shown, text) {
 			return at
 		}
 	}
@@ -96,8 +98,15 @@ func BenchmarkDashboardKey(b *testing.B) {
 	l := rig.NewLaptop(b)
 	startSessions(l, "local", count)
 	dashboard := openDashboard(b, l)
-	dashboard.shows(fmt.Sprintf(" 1 of %d", count))
-	dashboard.watch(5 * time.Second)
+	defer func() { // the rig ends sessions one at a time, and would run out of patience
+		kill := []string{"kill"}
+		for _, row := range l.Rows() {
+			kill = append(kill, row.ID)
+		}
+		l.Do(kill...)
+	}()
+	dashboard.shows(fmt.Sprintf("miao   %d total", count)) // none works any more, so the rows stay put
+	dashboard.Type("gg")
 	var samples []time.Duration
 	for n := 2; n <= count; n++ {
 		dashboard.watch(20*time.Millisecond + rand.N(60*time.Millisecond))
@@ -110,7 +119,7 @@ func BenchmarkDashboardKey(b *testing.B) {
 	b.ReportMetric(ms(percentile(samples, 99)), "p99-ms")
 }
 
-// BenchmarkDashboardIdle looks in the sessions' first minute, when each age in the table changes every second.
+// BenchmarkDashboardIdle looks in the sessions' first minute, when the ages in the table are in seconds.
 func BenchmarkDashboardIdle(b *testing.B) {
 	const watch = 20 * time.Second
 	l := rig.NewLaptop(b)
