@@ -51,7 +51,7 @@ func (f *footer) debug(text string) {
 		return
 	}
 	if file, err := os.OpenFile(f.logFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		fmt.Fprintln(file, time.Now().Format(time.RFC3339Nano), text)
+		_, _ = fmt.Fprintln(file, time.Now().Format(time.RFC3339Nano), text)
 		file.Close()
 	}
 }

@@ -64,7 +64,7 @@ func closeOwn(ctx context.Context, desk sessions.Desk, p place) error {
 // show attaches. If that ends badly it stays, since the window would take the reason with it.
 func show(ctx context.Context, desk sessions.Desk, t ticket) {
 	if t.Title != "" {
-		fmt.Fprint(desk.Out, ansi.SetIconNameWindowTitle(plain.Line(t.Title)))
+		_, _ = fmt.Fprint(desk.Out, ansi.SetIconNameWindowTitle(plain.Line(t.Title)))
 	}
 	row := wire.Row{Host: t.Session.Host, ID: t.Session.ID}
 	result, err := desk.Attach(ctx, row, attach.Options{Steal: t.How.Steal, JustStarted: t.How.JustStarted, Background: t.How.Background})
@@ -86,7 +86,7 @@ func linger(ctx context.Context, desk sessions.Desk, session wire.Ref, reason st
 		return
 	}
 	defer keyboard.Close()
-	fmt.Fprintf(desk.Out, "\nmiao: %s. Enter closes this window.", plain.Line(reason))
+	_, _ = fmt.Fprintf(desk.Out, "\nmiao: %s. Enter closes this window.", plain.Line(reason))
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -213,6 +213,29 @@ func TestDashboardRestartsAndResumes(t *testing.T) {
 	}
 }
 
+func TestDashboardResumesAndForksAPastConversation(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	model := box.InstallClaude(box.Home)
+	id := l.Do("new", "claude", "--host", "box", "--prompt", "remember this")
+	model.Say("It is noted.")
+	conversation := l.AwaitStatus(id, wire.StatusDone).ConversationID
+	rig.Until(t, "the transcript", func() bool { return box.Sh("grep -rl 'It is noted' .claude/projects || true") != "" })
+	l.Do("kill", id)
+	w := l.Open()
+	w.Await("No sessions yet")
+	w.Type("r" + ctrlH)
+	w.Await("s  claude")
+	w.Type("\r")
+	w.Await("It is noted.")
+	l.AwaitRow(l.Rows()[0].ID, func(r wire.Row) bool { return r.ConversationID == conversation && r.Clients == 1 })
+	comeBack(w)
+	w.Type("f")
+	w.AwaitGone("Sessions")
+	w.Await("It is noted.")
+	equal(t, "sessions", len(l.Rows()), 2)
+}
+
 func TestDashboardLaunchesAndReviewsAFleet(t *testing.T) {
 	l := laptop(t)
 	makeRepo(l.Machine)

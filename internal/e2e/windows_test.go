@@ -192,7 +192,7 @@ func TestWindowsInKitty(t *testing.T) {
 		}
 		defer conn.Close()
 		const start = "\x1bP@kitty-cmd"
-		fmt.Fprintf(conn, "%s%s\x1b\\", start, wire.JSON(map[string]any{"cmd": command, "version": []int{0, 26, 0}, "payload": payload}))
+		_, _ = fmt.Fprintf(conn, "%s%s\x1b\\", start, wire.JSON(map[string]any{"cmd": command, "version": []int{0, 26, 0}, "payload": payload}))
 		var reply struct{ Data, Error string }
 		if command != "send-text" { // which has none
 			_, _ = io.CopyN(io.Discard, conn, int64(len(start)))
@@ -239,6 +239,26 @@ func TestWindowIsMovedSelectedRestartedAndOnlyDetached(t *testing.T) {
 	x.Do("kill-pane", "-t", ":.1")
 	s.awaitWindows(0)
 	equal(t, "sessions", len(s.Rows()), 2)
+}
+
+func TestShellIsReusedAndAWindowStolen(t *testing.T) {
+	l := laptop(t)
+	s, _ := inTmux(t, l)
+	s.startShell("mine", "")
+	elsewhere := l.Open("attach", "mine")
+	s.await("👀")
+	s.press(" s")
+	s.awaitInside("mine")
+	elsewhere.Await("another window took it")
+	s.Do("focus")
+	s.await("D detach")
+	s.AwaitStatus("mine", wire.StatusIdle)
+	s.press(escKey + "w")
+	s.awaitInside("mine")
+	s.awaitWindows(1)
+	equal(t, "sessions", len(s.Rows()), 1)
+	s.Do("kill", "mine")
+	s.awaitWindows(0)
 }
 
 func TestTerminalThatRefusesOpensSessionsInPlace(t *testing.T) {
