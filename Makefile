@@ -73,7 +73,7 @@ share: dist/$(NATIVE)/bin/miao
 
 dist: $(PLATFORMS:%=dist/%/bin/miao) share
 	rm -f dist/*.tar.gz
-	chmod -R go=u-w dist
+	chmod go=u-w $(PLATFORMS:%=dist/%/bin/miao) $(SHARED:%=dist/%)
 	for p in $(PLATFORMS); do \
 		tar $(OWNED_BY_ROOT) -czf dist/miao-$(VERSION)-$$p.tar.gz -C dist/$$p bin/miao -C .. $(SHARED) || exit; \
 	done

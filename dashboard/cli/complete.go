@@ -17,7 +17,7 @@ import (
 )
 
 // completePatience keeps a frozen hub from freezing the user's shell.
-const completePatience = time.Second
+const completePatience = 2 * time.Second
 
 // choices lists what a word may be, each with any description after a tab. None starts the hub.
 type choices func(ctx context.Context, typed string) []string
