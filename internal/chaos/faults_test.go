@@ -123,6 +123,10 @@ func (w *world) killLink(s step) {
 }
 
 func (w *world) killHolder(s step) {
+	if w.launching != nil {
+		w.launching.killHolder()
+		return
+	}
 	s.target.wait.least = 0 // the question may die with its program
 	s.target.host.Signal(proc.HolderRole(s.target.id), syscall.SIGKILL)
 	s.target.resume()
@@ -163,10 +167,12 @@ func (w *world) resize(s step) {
 		w.dashboard.Resize(10+s.IntN(150), 3+s.IntN(50))
 		w.pass(s.upTo(20 * time.Millisecond))
 	}
+	session.awaitPrinted()
 	session.cols, session.rows = 70+s.IntN(60), 10+s.IntN(40) // no line wraps at this size
 	for _, win := range session.windows {
 		win.Resize(session.cols, session.rows)
 		win.resized = true
 	}
 	w.dashboard.Resize(120, 30)
+	session.checkScreens()
 }

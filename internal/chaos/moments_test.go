@@ -5,12 +5,10 @@ package chaos
 import (
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
-	"miao/internal/proc"
 	"miao/internal/rig"
 	"miao/internal/wire"
 )
@@ -66,40 +64,6 @@ func (w *world) deploy(s step) func() {
 		h.ssh.Network.Expire()
 		if _, err := os.Stat(h.ssh.Server()); err != nil {
 			w.t.Fatalf("%s is connected with no server: %v", h.name, err)
-		}
-	}
-}
-
-// launch may fail, but starts no program twice, and none without a row.
-func (w *world) launch(s step) func() {
-	w.launches++
-	extra := w.newSession("extra"+strconv.Itoa(w.launches), s.target.host)
-	wait := w.background(extra.runArgs()...)
-	w.pass(s.upTo(100 * time.Millisecond))
-	return func() {
-		defer extra.forget()
-		outcome := wait()
-		if outcome.Code == 0 {
-			extra.findProgram()
-			extra.checkAlive()
-		}
-		w.await(func() string {
-			row := w.laptop.Row(extra.name)
-			if row.ID != "" {
-				w.laptop.Do("kill", row.ID)
-			} else if outcome.Code == 0 {
-				return "a launch succeeded, and has no row"
-			}
-			holders := len(extra.host.Processes(proc.HolderRole("")))
-			for _, other := range w.sessions {
-				if other.host == extra.host {
-					holders--
-				}
-			}
-			return unless(holders == 0 || row.ID != "", "a launch left a holder with no row: %+v", outcome)
-		})
-		if len(extra.logs()) > 1 {
-			w.t.Fatalf("one launch started %q", extra.logs())
 		}
 	}
 }

@@ -4,10 +4,14 @@ package chaos
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
+
+	"golang.org/x/term"
 
 	"miao/internal/rig"
 	"miao/internal/vt"
@@ -49,7 +53,7 @@ func (w *world) awaitWindows() {
 			win.awaitLastLine()
 		}
 		if s.windows[0].resized {
-			s.checkScreens()
+			s.recount()
 		}
 		for _, win := range s.windows {
 			win.checkLines()
@@ -77,15 +81,27 @@ func (win *window) awaitLastLine() {
 	})
 }
 
-// checkScreens compares resized windows with the holder. It then scrolls away what
-// the resize may have repeated, so that the lines can be counted again.
+// checkScreens compares resized windows with the holder, before more output can scroll a difference away.
 func (s *session) checkScreens() {
+	s.w.await(func() string {
+		terminal, err := os.OpenFile(fmt.Sprintf("/proc/%d/fd/0", s.pid), os.O_RDONLY|syscall.O_NOCTTY, 0)
+		rig.Must(s.w.t, err)
+		defer terminal.Close()
+		cols, rows, _ := term.GetSize(int(terminal.Fd()))
+		return unless(cols == s.cols && rows == s.rows, "%s is %dx%d, and its windows are %dx%d", s.name, cols, rows, s.cols, s.rows)
+	})
 	for _, win := range s.windows {
+		win.endPaste()
+		win.awaitLastLine()
 		s.w.await(func() string {
 			shown, held := strings.TrimRight(win.Screen(), "\n"), strings.TrimRight(s.w.laptop.Try("peek", s.id).Stdout, "\n")
 			return unless(shown == held, "a resized window of %s shows\n%s\nbut its holder has\n%s", s.name, shown, held)
 		})
 	}
+}
+
+// recount scrolls away what a resize may have repeated, so that the lines can be counted again.
+func (s *session) recount() {
 	s.print(2 * s.rows)
 	for _, win := range s.windows {
 		win.awaitLastLine()

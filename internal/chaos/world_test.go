@@ -36,7 +36,7 @@ type world struct {
 	image     []byte
 	staged    string // the version that the next upgrade installs
 	upgrades  int
-	launches  int
+	launching *launching // nil at any other moment
 
 	// target is the session that is busiest, and isAway says that the user types nothing during the fault.
 	target *session
