@@ -141,23 +141,27 @@ func TestMCPReviewsAFleet(t *testing.T) {
 	c.do("fleet_list", nil, `"items":[]`)
 }
 
-func TestRealClaudeCallsMCP(t *testing.T) {
-	l := laptop(t)
-	model := l.InstallClaude(l.Home)
-	l.Sh("claude mcp add --scope user miao -- " + l.Miao + " mcp")
-	l.Do("run", "--name", "doomed", "--", "cat")
-	id := l.Do("new", "claude")
+// An agent connects to its servers in the background, and a turn has only the tools of those that are ready.
+func beginTurnWithMCP(t *testing.T, l *rig.Laptop, id string, model *rig.Model) {
 	l.AwaitStatus(id, wire.StatusIdle)
-	// Claude connects to its servers in the background, and a turn has only the tools of those that are ready.
 	rig.Until(t, "miao's tools to be offered", func() bool {
 		l.Do("send", id, "tidy up")
-		if strings.Contains(model.AwaitTurn(), "mcp__miao__kill") {
+		if strings.Contains(model.AwaitTurn(), "mcp__miao") {
 			return true
 		}
 		model.Say("Not yet.")
 		l.AwaitStatus(id, wire.StatusDone)
 		return false
 	})
+}
+
+func TestRealClaudeCallsMCP(t *testing.T) {
+	l := laptop(t)
+	model := l.InstallClaude(l.Home)
+	l.Sh("claude mcp add --scope user miao -- " + l.Miao + " mcp")
+	l.Do("run", "--name", "doomed", "--", "cat")
+	id := l.Do("new", "claude")
+	beginTurnWithMCP(t, l, id, model)
 	model.Call("mcp__miao__kill", input{"session": "doomed"})
 	doomed := l.Row("doomed").ID
 	l.AwaitStatus(id, wire.StatusApproval)
@@ -172,8 +176,8 @@ func TestRealCodexCallsMCP(t *testing.T) {
 	model := l.InstallCodex(l.Home)
 	l.Sh("codex mcp add miao -- " + l.Miao + " mcp")
 	doomed := l.Do("run", "--name", "doomed", "--", "cat")
-	id := l.Do("new", "codex", "--prompt", "tidy up")
-	contains(t, "the tools that are offered", model.AwaitTurn(), "mcp__miao")
+	id := l.Do("new", "codex")
+	beginTurnWithMCP(t, l, id, model)
 	model.Call("mcp__miao__list_sessions", input{}) // which Codex does not ask about, for it is marked read-only
 	contains(t, "what the model is told", model.AwaitTurn(), doomed)
 	for _, step := range []struct {
