@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -98,16 +99,19 @@ func BenchmarkDashboardKey(b *testing.B) {
 	l := rig.NewLaptop(b)
 	startSessions(l, "local", count)
 	dashboard := openDashboard(b, l)
-	defer func() { // the rig ends sessions one at a time, and would run out of patience
-		kill := []string{"kill"}
-		for _, row := range l.Rows() {
-			kill = append(kill, row.ID)
+	defer func() { // the rig would run out of patience with so many
+		for rows := range slices.Chunk(l.Rows(), 10) {
+			kill := []string{"kill"}
+			for _, row := range rows {
+				kill = append(kill, row.ID)
+			}
+			l.Do(kill...)
 		}
-		l.Do(kill...)
 	}()
 	dashboard.shows(fmt.Sprintf("miao   %d total", count)) // none works any more, so the rows stay put
 	dashboard.Type("gg")
 	var samples []time.Duration
+	before := cpuTime(dashboard.PID())
 	for n := 2; n <= count; n++ {
 		dashboard.watch(20*time.Millisecond + rand.N(60*time.Millisecond))
 		began := time.Now()
@@ -117,6 +121,7 @@ func BenchmarkDashboardKey(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ms(percentile(samples, 50)), "p50-ms")
 	b.ReportMetric(ms(percentile(samples, 99)), "p99-ms")
+	b.ReportMetric(ms(cpuTime(dashboard.PID())-before)/float64(len(samples)), "cpu-ms/key")
 }
 
 // BenchmarkDashboardIdle looks in the sessions' first minute, when the ages in the table are in seconds.
