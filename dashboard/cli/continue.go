@@ -25,8 +25,8 @@ func (a *app) resumeCommand() *cobra.Command {
 		Long:  "Continue a conversation, with its flags and directory.\nWith no argument, list what can be resumed.",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			if all && (len(args) > 0 || c.Attaching) {
-				return misusef("--all takes no session and no --attach")
+			if all && (len(args) > 0 || c.Attaching || c.Dir != "") {
+				return misusef("--all takes no session, --attach or --dir")
 			}
 			view, err := a.desk.Client.Watch(ctx)
 			if err != nil {
@@ -52,8 +52,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&c.Row.Host, "host", "", "the host that the conversation is on")
 	cmd.Flags().BoolVar(&all, "all", false, "resume every lost session")
-	cmd.Flags().BoolVar(&c.Attaching, "attach", false, "attach in this terminal")
-	return cmd
+	return continueFlags(cmd, &c)
 }
 
 func (a *app) resume(ctx context.Context, c sessions.Continuing, rows []wire.Row, name string) error {
@@ -117,6 +116,11 @@ func (a *app) continueCommand(use, short string, c *sessions.Continuing) *cobra.
 			return a.goOn(ctx, *c)
 		}),
 	}
+	return continueFlags(cmd, c)
+}
+
+func continueFlags(cmd *cobra.Command, c *sessions.Continuing) *cobra.Command {
+	cmd.Flags().StringVar(&c.Dir, "dir", "", "go on in this directory on its host, instead of the one it had")
 	cmd.Flags().BoolVar(&c.Attaching, "attach", false, "attach in this terminal")
 	return cmd
 }

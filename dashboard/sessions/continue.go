@@ -17,6 +17,8 @@ type Continuing struct {
 	How          wire.Continuation
 	Name         string
 	Worktree     bool
+	// Dir, if set, replaces the directory that it had.
+	Dir string
 	// Attaching says that Attach will follow at once.
 	Attaching bool
 }
@@ -27,10 +29,15 @@ func (d Desk) Continue(ctx context.Context, c Continuing, progress func(wire.Pro
 	if err != nil {
 		return wire.Row{}, err
 	}
+	if c.Dir != "" {
+		if c.Dir, err = dirOn(host, c.Dir); err != nil {
+			return wire.Row{}, err
+		}
+	}
 	start := d.startOn(host, c.Attaching)
 	start.Agent, start.Dir, start.Name, start.Worktree = c.Conversation.Agent, c.Conversation.Dir, c.Name, c.Worktree
 	start.Args = d.Config.AgentArgs[start.Agent]
-	return d.Client.Continue(ctx, c.Row, wire.Continue{Start: start, How: c.How, Conversation: c.Conversation.ID}, progress)
+	return d.Client.Continue(ctx, c.Row, wire.Continue{Start: start, How: c.How, Conversation: c.Conversation.ID, MoveTo: c.Dir}, progress)
 }
 
 // maxContinuing keeps a host from starting dozens of agents in the same second.

@@ -42,17 +42,27 @@ func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)
 		return row, "", err
 	}
 	start := d.startOn(host, r.Attaching)
-	start.Name, start.Agent, start.Prompt, start.Dir, start.Worktree = r.Name, r.Agent, r.Prompt, r.Dir, r.Worktree
+	start.Name, start.Agent, start.Prompt, start.Worktree = r.Name, r.Agent, r.Prompt, r.Worktree
 	start.Args = slices.Concat(d.Config.AgentArgs[r.Agent], r.Args)
-	if host.Can(wire.SharesFiles) && r.Dir != "~" && !strings.HasPrefix(r.Dir, "~/") {
-		if start.Dir, err = filepath.Abs(r.Dir); err != nil {
-			return row, "", fmt.Errorf("find the current directory: %w; choose one with --dir", err)
-		}
+	if start.Dir, err = dirOn(host, r.Dir); err != nil {
+		return row, "", err
 	}
 	if note, err = d.offerTerminfo(ctx, host, start.Terminal.Env["TERM"]); err == nil {
 		row, err = d.Client.Start(ctx, host.Name, start, progress)
 	}
 	return row, note, err
+}
+
+// dirOn starts a relative directory at the current one, on a host that has that.
+func dirOn(host wire.Host, dir string) (string, error) {
+	if !host.Can(wire.SharesFiles) || dir == "~" || strings.HasPrefix(dir, "~/") {
+		return dir, nil
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", fmt.Errorf("find the current directory: %w; choose one with --dir", err)
+	}
+	return dir, nil
 }
 
 // startOn has what only this side knows of any start.

@@ -67,15 +67,19 @@ type rigged struct {
 
 func forEachAgent(t *testing.T, test func(*rigged)) {
 	t.Parallel()
-	for agent, how := range realAgents {
+	for agent := range realAgents {
 		t.Run(agent, func(t *testing.T) {
-			r := &rigged{realAgent: how, t: t, l: laptop(t), agent: agent}
-			r.box = r.l.AddHost("box")
-			r.box.Sh("git init -q app")
-			r.model = r.box.InstallAgent(agent, r.box.Path("app"))
-			test(r)
+			test(rigAgent(t, agent))
 		})
 	}
+}
+
+func rigAgent(t *testing.T, agent string) *rigged {
+	r := &rigged{realAgent: realAgents[agent], t: t, l: laptop(t), agent: agent}
+	r.box = r.l.AddHost("box")
+	r.box.Sh("git init -q app")
+	r.model = r.box.InstallAgent(agent, r.box.Path("app"))
+	return r
 }
 
 func (r *rigged) start(flags ...string) {
@@ -298,7 +302,7 @@ func TestRealAgentsAreFoundInANarrowShell(t *testing.T) {
 		r.prompt("make approved")
 		r.model.Call(r.tool, r.make("approved"))
 		if row.Can(wire.SkillApprove) {
-			l.AwaitStatus(r.id, wire.StatusApproval)
+			l.AwaitRow(r.id, func(row wire.Row) bool { return row.Status == wire.StatusApproval && row.Request.Summary != "" })
 			l.Do("approve", r.id)
 		}
 		awaitFile(t, r.box.Machine, "app/approved")

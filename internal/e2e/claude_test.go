@@ -89,3 +89,80 @@ func TestWaitAfterSendDoesNotSeeTheLastTurnsError(t *testing.T) {
 	l.Do("send", id, "retry")
 	equal(t, "the status", l.Row(id).Status, wire.StatusWorking)
 }
+
+func TestClaudesOwnWorktree(t *testing.T) {
+	r := rigAgent(t, "claude")
+	l := r.l
+	r.box.Sh("mkdir app/src; git -C app -c user.name=u -c user.email=u@example.com commit -q --allow-empty -m first")
+	r.start("--worktree", "--prompt", "remember walrus")
+	tree := "~/app/.claude/worktrees/" + r.id
+	r.finish()
+	l.AwaitRow(r.id, func(row wire.Row) bool { return row.Dir == tree && row.Worktree == tree })
+	goesOnIn := func(dir string) {
+		t.Helper()
+		l.AwaitStatus(r.id, wire.StatusIdle)
+		contains(t, "the request in "+dir, r.prompt("go on"), "remember walrus")
+		equal(t, "the directory", r.finish().Dir, dir)
+	}
+	l.Do("restart", r.id)
+	goesOnIn(tree)
+
+	l.Do("send", r.id, "/exit")
+	l.AwaitStatus(r.id, wire.StatusExited)
+	contains(t, "the message", l.Try("resume", r.id).Stderr, "worktree has been removed")
+	goesOnIn("~/app")
+
+	l.Fails(args("restart", r.id, "--dir", "~/gone"), "does not exist")
+	l.Do("restart", r.id, "--dir", "~/app/src")
+	goesOnIn("~/app/src")
+}
+
+func TestClaudesSubagentsAndBackgroundWork(t *testing.T) {
+	r := rigAgent(t, "claude")
+	l := r.l
+	r.start()
+	r.prompt("delegate")
+	tasks := []string{"first-task", "second-task"}
+	var subagents []*rig.Model
+	for _, task := range tasks {
+		subagents = append(subagents, r.model.Subagent(task))
+		r.model.Call("Agent", input{"description": "a test", "prompt": task, "subagent_type": "general-purpose"})
+	}
+	r.model.Say("Delegated.")
+	l.AwaitScreen(r.id, "Delegated.")
+	l.AwaitRow(r.id, func(row wire.Row) bool { return row.Status == wire.StatusWorking && row.Subagents == 2 })
+
+	subagents[0].Call("Bash", input{"command": "touch one"})
+	l.AwaitScreen(r.id, "Do you want to proceed?")
+	subagents[1].Call("Bash", input{"command": "touch two"})
+	l.AwaitScreen(r.id, "1 of 2")
+	l.Fails(args("approve", r.id), "2 requests are open")
+	rig.Until(t, "the second dialog", func() bool {
+		if l.Row(r.id).Request.Summary == "touch one" {
+			l.Do("send", r.id, "1", "--force", "--no-enter")
+			l.Try("wait", r.id, "--status", "working", "--timeout", "3s") // Claude drops a key that comes too soon
+		}
+		return l.Row(r.id).Request.Summary == "touch two"
+	})
+	l.Do("approve", r.id)
+	awaitFile(t, r.box.Machine, "app/two")
+
+	l.Do("send", r.id, "unsent", "--no-enter")
+	l.AwaitScreen(r.id, "unsent")
+	subagents[0].Call("Bash", input{"command": "touch three"})
+	l.AwaitScreen(r.id, "clear your message")
+	l.Fails(args("approve", r.id), "unsent text")
+	l.Do("send", r.id, "\x15", "--force", "--no-enter")
+	l.AwaitScreen(r.id, "esc to cancel")
+	l.Do("deny", r.id)
+
+	subagents[0].Say("Finished.")
+	r.model.Call("Bash", input{"command": "tail -f .git/HEAD", "run_in_background": true})
+	r.model.Say("One is back.")
+	l.AwaitScreen(r.id, "One is back.")
+	l.AwaitRow(r.id, func(row wire.Row) bool { return row.Status == wire.StatusWorking && row.Subagents == 1 })
+	subagents[1].Say("Finished.")
+	r.model.Say("Both are back.")
+	l.AwaitStatus(r.id, wire.StatusServer)
+	equal(t, "the files made", r.box.Sh("ls app"), "one\ntwo\n")
+}

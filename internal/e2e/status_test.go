@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -93,6 +94,22 @@ func TestNoKeyIsSentWhileTwoRequestsAreOpen(t *testing.T) {
 	id := l.Do("new", "codex")
 	l.AwaitScreen(id, "recording")
 	l.Fails(args("approve", id), "2 requests are open")
+	equal(t, "the keys", rig.ReadFile(l.Path("typed")), "")
+}
+
+func TestNoKeyIsSentToADialogThatIsAnotherRequests(t *testing.T) {
+	l := laptop(t)
+	l.Install("codex", script(`printf '\033]7501;state=working\a\033]0;⠋ app\a'`, gate("ask"), hookLine("codex", asks("touch a")), gate("show"),
+		`printf '$ touch a b\n› 1. Yes, proceed (y)\n\033]7501;state=blocked:kind=permission\a'`, recorder))
+	id := l.Do("new", "codex")
+	l.AwaitStatus(id, wire.StatusWorking)
+	open(t, l.Machine, "ask")
+	rig.Until(t, "the request to be set aside", func() bool {
+		return slices.ContainsFunc(explain(t, l, id).Signals, func(e wire.Evidence) bool { return e.Source == "lease" })
+	})
+	open(t, l.Machine, "show")
+	l.AwaitScreen(id, "recording")
+	l.Fails(args("approve", id), "may be for another request, so nothing was sent; attach")
 	equal(t, "the keys", rig.ReadFile(l.Path("typed")), "")
 }
 

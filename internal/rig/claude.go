@@ -35,7 +35,11 @@ func (m *Model) serveMessages(w http.ResponseWriter, r *http.Request) {
 			Content []struct{ Source struct{ Data []byte } }
 		}
 	}
+	var raw struct{ Messages []json.RawMessage }
 	decode(r, &request)
+	if decode(r, &raw); len(raw.Messages) > 0 {
+		m = m.answering(string(raw.Messages[0]))
+	}
 	for _, message := range request.Messages {
 		for _, part := range message.Content {
 			m.keepImage(part.Source.Data)

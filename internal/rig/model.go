@@ -41,6 +41,8 @@ type Model struct {
 	asked   string
 	// unused counts the replies whose turn still counts as waiting, or has yet to come.
 	unused int
+	// subagents answer the conversations that begin with their task.
+	subagents map[string]*Model
 }
 
 type object = map[string]any
@@ -58,7 +60,7 @@ func newModel(t testing.TB) *Model {
 	if os.Getuid() == 0 && slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
 		t.Fatal("as root, an agent may run only where there is nothing but loopback")
 	}
-	m := &Model{t: t, replies: make(chan reply, 16)}
+	m := &Model{t: t, replies: make(chan reply, 16), subagents: map[string]*Model{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", m.serveMessages)
 	mux.HandleFunc("POST /v1/responses", m.serveResponses)
@@ -69,6 +71,27 @@ func newModel(t testing.TB) *Model {
 		close(m.replies)
 		m.server.Close()
 	})
+	return m
+}
+
+// Subagent returns the model of the Claude conversation whose first message has task in it.
+func (m *Model) Subagent(task string) *Model {
+	sub := &Model{t: m.t, replies: make(chan reply, 16)}
+	m.t.Cleanup(func() { close(sub.replies) })
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.subagents[task] = sub
+	return sub
+}
+
+func (m *Model) answering(firstMessage string) *Model {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for task, sub := range m.subagents {
+		if strings.Contains(firstMessage, task) {
+			return sub
+		}
+	}
 	return m
 }
 

@@ -129,6 +129,8 @@ type Continue struct {
 	// Session is what to go on from. Without one, that is the Conversation of Start.Agent, in Start.Dir.
 	Session      string `json:"session,omitempty"`
 	Conversation string `json:"conversation,omitempty"`
+	// MoveTo, if set, replaces the directory that it had.
+	MoveTo string `json:"move_to,omitempty"`
 }
 
 // Search is the parameters of KindConversations, whose result is a list of them, newest first.

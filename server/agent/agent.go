@@ -36,9 +36,9 @@ type Adapter struct {
 	// Copy, instead of Fork, is the arguments of a command that prints the id of a copy, which CopyID finds.
 	Copy   []string
 	CopyID string
-	// WorktreeFlag takes the name of a git worktree for the agent to make.
-	WorktreeFlag string
-	Flags        Flags
+	// WorktreeFlag takes the name of a git worktree for the agent to make, in the repository's folder Worktrees.
+	WorktreeFlag, Worktrees string
+	Flags                   Flags
 
 	// Inject makes a launch call `miao hook`.
 	Inject func(*Launch) error
@@ -65,6 +65,8 @@ type Adapter struct {
 	ResumesLate bool
 
 	Approve, Deny Choice
+	// Drafting matches a dialog that leaves the keys to the prompt, where there is unsent text.
+	Drafting string
 	// Pick gives the keys that choose an option of a question, counted from 1.
 	Pick func(option int) []string
 	// SubmitDelay is the pause after text that makes an Enter read as a key, not as part of a paste.

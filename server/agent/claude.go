@@ -10,6 +10,8 @@ import (
 	"miao/server/status"
 )
 
+const claudeDrafting = `send or clear your message to answer`
+
 var claude = &Adapter{
 	ID: "claude", Commands: []string{"claude"}, Packages: []string{"@anthropic-ai/claude-code"},
 	Install: "npm install -g @anthropic-ai/claude-code",
@@ -20,22 +22,24 @@ var claude = &Adapter{
 	},
 
 	Prompt: []string{"--", "{prompt}"}, Resume: []string{"--resume", "{id}"}, Fork: []string{"--resume", "{id}", "--fork-session"},
-	WorktreeFlag: "--worktree",
+	WorktreeFlag: "--worktree", Worktrees: ".claude/worktrees",
 	Flags: Flags{
 		Once: "--resume -r --continue -c --session-id --fork-session --worktree -w --tmux --from-pr --teleport",
 		Switches: "--dangerously-skip-permissions --allow-dangerously-skip-permissions --verbose --ide --chrome --no-chrome --bare --brief " +
-			"--strict-mcp-config --disable-slash-commands --mcp-debug",
+			"--strict-mcp-config --disable-slash-commands --mcp-debug --allow-account-switch --ax-screen-reader --restricted --safe-mode " +
+			"--exclude-dynamic-system-prompt-sections --no-session-persistence --print -p",
 		Lists: "--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --mcp-config --betas --file",
 	},
 
 	Inject: injectClaude, ParseHook: parseClaudeHook, Decide: decideClaude, Poll: pollClaude, ParseTranscript: parseClaudeTranscript,
 	Screen: wire.Rules{
 		Approval: []string{`\d\. Yes\b.*\d\. No\b.*esc to cancel`, `\d\. Yes, and (always|don't|allow|switch)`, `would you like to proceed\?.*\d\. Yes`},
-		Decision: []string{`enter to (confirm|continue|select)|esc to (cancel|exit|reject)|paste code here`},
+		Decision: []string{`enter to (confirm|continue|select)|esc to (cancel|exit|reject)|paste code here`, claudeDrafting},
 		Working:  []string{`esc to interrupt`},
 	},
 	Title:   wire.Rules{Working: []string{`^[\p{Braille}◐◑◒◓] `}, Idle: []string{`^✳ `}},
 	Approve: Choice{`^(?:❯ )?(\d)\. Yes$`, []string{"$1"}}, Deny: Choice{`\d\. No\b`, []string{escape}}, Pick: byDigit,
+	Drafting: claudeDrafting,
 
 	SubmitDelay: 150 * time.Millisecond,
 	History:     "projects/*/*.jsonl", Describe: describeClaude,

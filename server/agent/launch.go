@@ -61,10 +61,10 @@ func (a *Adapter) Arguments(flags []string, opening Opening, prompt string) []st
 		first = a.Resume
 	}
 	if opening.Worktree != "" {
-		last = []string{a.WorktreeFlag, opening.Worktree}
+		first = []string{a.WorktreeFlag, opening.Worktree} // the user's arguments may have a -- among them
 	}
 	if prompt != "" {
-		last = append(last, fill(a.Prompt, "{prompt}", prompt)...)
+		last = fill(a.Prompt, "{prompt}", prompt)
 	}
 	return slices.Concat(fill(first, "{id}", opening.Conversation), flags, last)
 }

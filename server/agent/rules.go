@@ -102,6 +102,24 @@ func (t Text) dialog(at []int) string {
 	return compiled(restlessMark).ReplaceAllString(whole, "")
 }
 
+// Quotes reports whether some of the lines are the request and nothing more, however it is wrapped.
+func (t Text) Quotes(request string) bool {
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	request = squeeze(request)
+	lines := strings.Split(string(t), "\n")
+	for first := range lines {
+		for last := first; last < len(lines); last++ {
+			if squeeze(strings.TrimPrefix(strings.Join(lines[first:last+1], " "), "$ ")) == request {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsDrafting reports whether keys would miss the dialog on the screen.
+func (a *Adapter) IsDrafting(text Text) bool { return a.Drafting != "" && text.find(a.Drafting) != nil }
+
 // ReadScreen says what a screen shows. One that no rule matches means nothing while
 // the agent prints, since a frame may be half drawn.
 func (a *Adapter) ReadScreen(text Text, title string, quiet, starting bool) Event {

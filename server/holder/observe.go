@@ -97,7 +97,7 @@ func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bo
 	}
 	read := transcript.Advance(k.facts.Merge(polled.Facts).Transcript, k.agent.ParseTranscript)
 	var shown agent.Event
-	if !k.evidence.Reporting() {
+	if !k.evidence.Reporting() || k.evidence.NeedsScreen() {
 		shown = k.agent.ReadScreen(h.screenText(), k.title, quiet, k.evidence.Starting())
 	}
 	if k.agent.ResumesLate && h.spec.Opening.How != "" && k.evidence.Starting() && (!k.hooksWork || !quiet) {

@@ -3,6 +3,7 @@ package holder
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"miao/internal/wire"
@@ -29,7 +30,7 @@ type waitingHook struct {
 
 func (r *row) releaseHooksLocked(all bool) {
 	for id, hook := range r.hooks {
-		if all || !slices.Contains(r.known.evidence.Waits(), id) {
+		if all || !slices.Contains(r.known.evidence.Asks(), id) {
 			close(hook.reply)
 			delete(r.hooks, id)
 		}
@@ -117,7 +118,11 @@ func (h *holder) reply(reply wire.Reply) (wire.Changed, error) {
 }
 
 func refusal(format string, args ...any) error {
-	return wire.Errorf(wire.CodeDenied, format+", so nothing was sent", args...)
+	reason, advice, hasAdvice := strings.Cut(format, "; ")
+	if reason += ", so nothing was sent"; hasAdvice {
+		reason += "; " + advice
+	}
+	return wire.Errorf(wire.CodeDenied, reason, args...)
 }
 
 func (k knowledge) checkReply(reply wire.Reply, row *wire.Row) error {
@@ -153,10 +158,15 @@ func (h *holder) replyByKeys(reply wire.Reply) error {
 		if open := len(k.evidence.Waits()); open > 1 {
 			return refusal("%d requests are open, and a key could answer the wrong one; attach to it", open)
 		}
+		if k.agent.IsDrafting(screen) {
+			return refusal("keys would go to the unsent text at its prompt; attach to it")
+		}
 		// The dialog may be the next one until the row has caught up with the screen.
 		if keys = k.agent.KeysFor(reply, screen); keys != nil && time.Since(k.lastTyped) > keyGap && time.Since(row.StatusSince) > 2*lookAfter {
-			if k.evidence.Verdict().Touched && agent.FollowsCursor(keys) {
+			if verdict := k.evidence.Verdict(); verdict.Touched && agent.FollowsCursor(keys) {
 				return refusal("someone may have moved the dialog's cursor; attach to it")
+			} else if verdict.Unsure && !screen.Quotes(verdict.Request.Summary) {
+				return refusal("the dialog on its screen may be for another request; attach to it")
 			}
 			break
 		}

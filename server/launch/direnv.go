@@ -26,6 +26,7 @@ func (p *Plan) considerDirenv() {
 	if strings.Contains(report, "Found RC allowed true\n") || strings.Contains(report, "Found RC allowed 0\n") {
 		p.Direnv = direnv
 	} else {
-		p.Note = "direnv has blocked the .envrc, so the session runs without it; run `direnv allow` there, then restart it"
+		const blocked = "direnv has blocked the .envrc, so the session runs without it; run `direnv allow` there, then restart it"
+		p.Note = strings.TrimPrefix(p.Note+"; "+blocked, "; ")
 	}
 }

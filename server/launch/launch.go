@@ -58,11 +58,12 @@ func Resolve(request Request, server string) (Plan, error) {
 		env = os.Environ()
 	}
 	plan := Plan{Request: request, Home: cmp.Or(env.Get("HOME"), os.Getenv("HOME"))}
+	adapter := agents.Find(plan.Agent)
+	plan.leaveRemovedWorktree(adapter)
 	var err error
-	if plan.Dir, err = resolveDir(request.Dir, plan.Home); err != nil {
+	if plan.Dir, err = resolveDir(plan.Dir, plan.Home); err != nil {
 		return Plan{}, err
 	}
-	adapter := agents.Find(plan.Agent)
 	names, advice := plan.programs(adapter, env)
 	// The shell reads its start-up files itself.
 	if isLogin && (plan.Agent != wire.Shell || findEnvrc(plan.Dir)) {

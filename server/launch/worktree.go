@@ -37,3 +37,14 @@ func (p *Plan) addWorktree(adapter *agent.Adapter) error {
 	p.Dir = filepath.Join(tree, lines[1])
 	return os.MkdirAll(p.Dir, 0o777) // git leaves out a folder that has no tracked file
 }
+
+// leaveRemovedWorktree lets a conversation go on after the agent has tidied its own worktree away, as it does on leaving.
+func (p *Plan) leaveRemovedWorktree(adapter *agent.Adapter) {
+	if adapter == nil || adapter.Worktrees == "" || p.Opening.How == "" {
+		return
+	}
+	repo, _, isInside := strings.Cut(p.Dir, "/"+adapter.Worktrees+"/")
+	if _, err := resolveDir(p.Dir, p.Home); isInside && wire.CodeOf(err) == wire.CodeNotFound {
+		p.Dir, p.Note = repo, "its worktree has been removed, so it goes on in "+repo
+	}
+}

@@ -114,6 +114,7 @@ func (l *link) request(c wire.Continue, record state.Record) (launch.Request, er
 	case adapter != nil && record.GoOn != "" && !slices.Contains(adapter.Lacks(), wire.SkillResume):
 		r.Opening = agent.Opening{How: record.GoOn, Conversation: record.Conversation}
 	}
+	r.Dir = cmp.Or(c.MoveTo, r.Dir)
 	if adapter != nil {
 		r.Args = adapter.Lasting(r.Args)
 	}

@@ -45,6 +45,9 @@ func (s State) Explain(now time.Time, lease time.Duration) wire.Explanation {
 	for _, source := range sources {
 		if signal := s.latest[source]; signal.Kind != "" {
 			says := cmp.Or(string(signal.State), string(signal.Kind))
+			if isHint(source) && signal.State == "" {
+				says = "nothing"
+			}
 			e.Signals = append(e.Signals, wire.Evidence{Source: string(source), Says: says, AgeMS: now.Sub(signal.At).Milliseconds()})
 		}
 	}

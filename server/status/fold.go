@@ -25,6 +25,7 @@ type State struct {
 	jobs       []string // background work that is reporting
 	afterTurn  Signal   // the end of a turn that nothing has followed yet
 	waits      []wait
+	aside      []wait // requests that have brought no dialog: see seemsDecided
 	told       Signal // by `miao signal`
 
 	// latest has the last signal from each of the sources.
@@ -59,7 +60,7 @@ func (s State) Hooked() bool { return s.hooked }
 
 // Fold returns the state after one more signal.
 func (s State) Fold(signal Signal) State {
-	s.waits, s.calls = slices.Clone(s.waits), slices.Clone(s.calls)
+	s.waits, s.aside, s.calls = slices.Clone(s.waits), slices.Clone(s.aside), slices.Clone(s.calls)
 	s.subagents, s.jobs, s.trusted = slices.Clone(s.subagents), slices.Clone(s.jobs), slices.Clone(s.trusted)
 	before := s.latest[signal.Kind]
 	if isHint(signal.Kind) && before.State == signal.State && before.Summary == signal.Summary && before.Work == signal.Work {
@@ -155,7 +156,7 @@ func (s *State) report(signal Signal) {
 	case wire.StatusError:
 		s.enter(wire.StatusError, Reported)
 	case cleared:
-		s.waits, s.jobs, s.subagents, s.afterTurn = nil, nil, nil, Signal{}
+		s.waits, s.aside, s.jobs, s.subagents, s.afterTurn = nil, nil, nil, nil, Signal{}
 		s.enter(wire.StatusIdle, Reported)
 	default:
 		if s.phase == wire.StatusWorking { // it was interrupted

@@ -94,6 +94,12 @@ func TestFold(t *testing.T) {
 		"a later one starts a new conversation":    {[]Signal{began, ready}, wire.StatusIdle},
 		"a dead reporter's wait goes with it":      {[]Signal{blocked, Withdrawn}, wire.StatusIdle},
 
+		"a request with no dialog was decided":     {[]Signal{working, titleBusy, asked, second}, wire.StatusWorking},
+		"unless its dialog is reported after all":  {[]Signal{working, titleBusy, asked, second, blocked, hour}, wire.StatusApproval},
+		"or the title tells of that":               {[]Signal{working, titleBusy, asked, second, titleAsks, hour}, wire.StatusApproval},
+		"a report alone does not say it was":       {[]Signal{working, asked, hour}, wire.StatusApproval},
+		"nor does a title alone":                   {[]Signal{began, titleBusy, asked, hour}, wire.StatusApproval},
+		"nor both while another's dialog is up":    {[]Signal{working, titleBusy, asked, blocked, asked, hour}, wire.StatusApproval},
 		"a wait never expires":                     {[]Signal{began, asked, hour}, wire.StatusApproval},
 		"nor does a report":                        {[]Signal{working, hour}, wire.StatusWorking},
 		"a turn that only a hook began does":       {[]Signal{began, hour}, wire.StatusDone},
@@ -133,6 +139,34 @@ func TestOneWaitHasOneID(t *testing.T) {
 	}
 	if first, second := fold(asked).Verdict(), fold(asked, toolDone, asked).Verdict(); first.WaitID == second.WaitID {
 		t.Errorf("two waits share the id %s", first.WaitID)
+	}
+}
+
+func TestTheRowHasTheRequestWhoseDialogIsUp(t *testing.T) {
+	other := Signal{Kind: Asked, Source: "sub", Tool: "Bash", Summary: "rm y"}
+	naming := func(request Signal) Signal {
+		return Signal{Kind: Reported, State: wire.StatusApproval, Summary: "approve Bash: " + request.Summary}
+	}
+	for name, test := range map[string]struct {
+		signals []Signal
+		want    string
+		unsure  bool
+	}{
+		"the only one":                {[]Signal{asked, blocked}, "touch x", false},
+		"the one that is named":       {[]Signal{asked, other, naming(other)}, "rm y", true},
+		"and then the next":           {[]Signal{asked, other, naming(other), naming(asked)}, "touch x", true},
+		"not one that was decided":    {[]Signal{titleBusy, asked, second, other, blocked}, "rm y", true},
+		"one that was slow to decide": {[]Signal{titleBusy, asked, second, blocked}, "touch x", true},
+		"the screen's, with no other": {[]Signal{report("state=blocked"), dialog}, "sure?", false},
+		"also the second time":        {[]Signal{report("state=blocked"), dialog, working, report("state=blocked"), dialog}, "sure?", false},
+	} {
+		if got := fold(append([]Signal{working}, test.signals...)...).Verdict(); got.Request.Summary != test.want || got.Unsure != test.unsure {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+	first := fold(report("state=blocked"), dialog)
+	if next := first.Fold(Signal{Kind: ScreenSays, State: wire.StatusDecision, Summary: "and this?"}); next.Verdict().WaitID == first.Verdict().WaitID {
+		t.Error("two dialogs under one report share an id")
 	}
 }
 

@@ -34,7 +34,13 @@ func (s *State) hint(now, before Signal) {
 	if !s.hooked && now.Work != before.Work {
 		s.findJobs(now)
 	}
+	if now.Kind == ScreenSays && now.State.Asking() && s.NeedsScreen() {
+		s.describe(now.Summary)
+	}
 	if s.reporting {
+		if now.State.Asking() {
+			s.recall(func(wait) bool { return true })
+		}
 		return
 	}
 	switch {

@@ -15,6 +15,8 @@ const (
 	hintLag = 2 * time.Second
 	// escapeLag is how long an agent may take to stop once it is interrupted.
 	escapeLag = 3 * time.Second
+	// dialogLag is how long after a request an agent may take to report its dialog.
+	dialogLag = time.Second
 	// startLimit ends the start-up of an agent whose prompt is never recognised.
 	startLimit = time.Minute
 )
@@ -24,6 +26,8 @@ const (
 func (s State) Deadline(lease time.Duration) time.Time {
 	heard := s.latest[hook].At
 	switch verdict := s.Verdict(); {
+	case s.seemsDecided():
+		return latest(s.waits[len(s.waits)-1].request.At, s.latest[Reported].At).Add(dialogLag)
 	case len(s.waits) > 0:
 	case verdict.DecidedBy == Signalled:
 		if verdict.Status.Busy() {
@@ -68,6 +72,9 @@ func (s State) wasEscaped() bool {
 func (s *State) expire() {
 	by := Expired
 	switch {
+	case s.seemsDecided():
+		s.setAside()
+		return
 	case len(s.waits) > 0:
 		return
 	case s.told.Kind != "":

@@ -19,8 +19,10 @@ type Verdict struct {
 	RequestText string
 	// Touched and Replied say that the user, or miao, has acted on the request's dialog.
 	Touched, Replied bool
-	Tool             string
-	Subagents        int
+	// Unsure says that the dialog on the screen may be another request's.
+	Unsure    bool
+	Tool      string
+	Subagents int
 }
 
 // Verdict weighs the evidence. A wait outranks everything.
@@ -35,8 +37,8 @@ func (s State) Verdict() Verdict {
 	case len(s.waits) > 0:
 		w := s.waits[0]
 		v.Status, v.DecidedBy, v.WaitID, v.Touched, v.Replied = w.status, w.by, waitID(w.id), w.touched, w.replied
-		v.Request = wire.Question{ID: v.WaitID, Tool: w.request.Tool, Summary: cmp.Or(w.request.Summary, w.message), Options: w.request.Options}
-		v.RequestText = cmp.Or(w.request.Detail, v.Request.Summary)
+		v.Request = wire.Question{ID: v.WaitID, Tool: w.request.Tool, Summary: cmp.Or(w.request.Summary, w.message, w.text), Options: w.request.Options}
+		v.RequestText, v.Unsure = cmp.Or(w.request.Detail, v.Request.Summary), w.unsure
 	case s.told.Kind != "":
 		if v.Status, v.DecidedBy = s.told.State, Signalled; v.Status.NeedsYou() {
 			v.WaitID = waitID(s.toldID)

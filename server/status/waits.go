@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"miao/internal/wire"
 )
@@ -19,6 +20,9 @@ type wait struct {
 
 	shown            bool // a report says that its dialog is up
 	shownBy, message string
+	text             string // of its dialog, where nothing else says what it is about
+	// unsure says that the dialog may be another request's, since a report need not say whose it is.
+	unsure bool
 
 	touched bool // the user has typed at it
 	replied bool
@@ -62,6 +66,11 @@ func (s *State) ask(signal Signal) {
 	if signal.Question {
 		w.status = wire.StatusDecision
 	}
+	if s.reporting && len(s.waits)+len(s.aside) > 1 {
+		for i := range s.waits {
+			s.waits[i].unsure = true
+		}
+	}
 }
 
 // completed fills a request in from the tool call that it is about, if only one can be meant.
@@ -84,8 +93,59 @@ func (s *State) block(signal Signal) {
 		return
 	}
 	s.endWaits(sameReporter) // its next dialog has replaced the last
-	w := s.unclaimed(func(w wait) bool { return !w.shown }, wait{by: Reported, status: signal.State})
+	isNamed := func(w wait) bool {
+		return !w.shown && w.request.Summary != "" && strings.HasSuffix(signal.Summary, " "+w.request.Summary)
+	}
+	isMeant := func(w wait) bool { return !w.shown }
+	if slices.ContainsFunc(slices.Concat(s.waits, s.aside), isNamed) {
+		isMeant = isNamed
+	}
+	s.recall(isMeant)
+	if i := slices.IndexFunc(s.waits, isMeant); i > 0 && !s.waits[0].shown { // the row tells of the one on the screen
+		s.waits[0], s.waits[i] = s.waits[i], s.waits[0]
+	}
+	w := s.unclaimed(isMeant, wait{by: Reported, status: signal.State})
 	w.shown, w.shownBy, w.message = true, signal.Source, signal.Summary
+	s.latest[ScreenSays] = Signal{} // so that a dialog like the last is read again
+}
+
+// seemsDecided reports whether the agent works on with no dialog for its requests,
+// as it does when a hook of the user's or its own reviewer has answered them.
+func (s State) seemsDecided() bool {
+	isBusy := s.latest[TitleSays].State == wire.StatusWorking || s.latest[FileSays].State == wire.StatusWorking
+	return s.reporting && s.phase == wire.StatusWorking && isBusy && !s.agentSaysAsking() &&
+		len(s.waits) > 0 && !slices.ContainsFunc(s.waits, func(w wait) bool { return w.shown || !w.asked || w.request.Question })
+}
+
+// setAside keeps the requests, since whatever is deciding them may yet leave that to the user.
+func (s *State) setAside() {
+	s.aside = append(s.aside, s.waits...)
+	s.aside, s.waits = s.aside[max(len(s.aside)-maxTracked, 0):], nil
+}
+
+// recall brings back the newest request that passes the test, unless a wait does.
+func (s *State) recall(test func(wait) bool) {
+	for i, w := range slices.Backward(s.aside) {
+		if test(w) && !slices.ContainsFunc(s.waits, test) {
+			w.unsure = true
+			s.waits, s.aside = append(s.waits, w), slices.Delete(s.aside, i, i+1)
+			return
+		}
+	}
+}
+
+// NeedsScreen reports whether only the screen can say what the first wait is about.
+func (s State) NeedsScreen() bool {
+	return len(s.waits) > 0 && s.waits[0].shown && !s.waits[0].asked && s.waits[0].message == ""
+}
+
+// describe gives that wait its dialog's text. Other text is the next dialog, of which no report tells.
+func (s *State) describe(text string) {
+	w := &s.waits[0]
+	if w.text != "" && w.text != text {
+		w.id, w.touched, w.replied = s.nextID(), false, false
+	}
+	w.text = text
 }
 
 // witness takes a hint that a dialog is up.
@@ -121,7 +181,9 @@ func (s *State) reply(id string) {
 	}
 }
 
-func (s *State) endWaits(over func(wait) bool) { s.waits = slices.DeleteFunc(s.waits, over) }
+func (s *State) endWaits(over func(wait) bool) {
+	s.waits, s.aside = slices.DeleteFunc(s.waits, over), slices.DeleteFunc(s.aside, over)
+}
 
 // endWaitsOf leaves a shown wait alone: only its report knows when its dialog has gone.
 func (s *State) endWaitsOf(source string) {
@@ -139,9 +201,9 @@ func (s State) Waits() (ids []string) {
 	return ids
 }
 
-// Asks lists the ids of the open waits that a hook told of.
+// Asks lists the ids of the requests that a hook told of and nothing has ended.
 func (s State) Asks() (ids []string) {
-	for _, w := range s.waits {
+	for _, w := range slices.Concat(s.waits, s.aside) {
 		if w.asked {
 			ids = append(ids, waitID(w.id))
 		}
