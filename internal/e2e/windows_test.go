@@ -57,7 +57,7 @@ func (s *seat) awaitInside(name string) {
 	s.t.Helper()
 	rig.Await(s.t, func() bool {
 		screen := s.screen()
-		return strings.Contains(screen, "inside "+name) && !strings.Contains(screen, "? help")
+		return strings.Contains(screen, "inside "+name) && !strings.Contains(screen, "─ Sessions")
 	}, func() string { return "the window of " + name + ", not:\n" + s.screen() })
 }
 
