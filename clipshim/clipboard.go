@@ -14,8 +14,13 @@ import (
 	"time"
 )
 
-// readPatience is for a clipboard whose owner is frozen.
-const readPatience = 4 * time.Second
+const (
+	// silencePatience is for a clipboard whose owner is frozen, and readPatience for one that never ends.
+	silencePatience = 4 * time.Second
+	readPatience    = 30 * time.Second
+)
+
+var errHung = errors.New("the program that owns the clipboard does not answer; copy the image again")
 
 // ErrNoImage says that the clipboard is empty, or holds something else.
 var ErrNoImage = errors.New("the clipboard holds no image")
@@ -28,12 +33,10 @@ func Tool() (string, error) {
 
 // Read returns the clipboard's image.
 func Read(ctx context.Context) (Image, error) {
-	ctx, cancel := context.WithTimeout(ctx, readPatience)
+	ctx, cancel := context.WithTimeoutCause(ctx, readPatience, errHung)
 	defer cancel()
 	found, err := systemSource(runtime.GOOS, os.Getenv).read(ctx)
 	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return Image{}, errors.New("the program that owns the clipboard does not answer; copy the image again")
 	case err != nil:
 		return Image{}, err
 	case found.file != "" && !isImageFile(found.file):
@@ -46,8 +49,10 @@ func Read(ctx context.Context) (Image, error) {
 
 // output runs a clipboard tool. If it fails, the error is an *exec.ExitError.
 func output(ctx context.Context, limit int64, argv ...string) ([]byte, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(silencePatience, func() { cancel(errHung) })
+	defer silence.Stop()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -57,14 +62,22 @@ func output(ctx context.Context, limit int64, argv ...string) ([]byte, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { stdout.Close() })() // its own children may hold the pipe
-	data, err := io.ReadAll(io.LimitReader(stdout, limit+1))
+	data, err := io.ReadAll(io.TeeReader(io.LimitReader(stdout, limit+1), postponing{silence}))
 	if int64(len(data)) > limit {
-		cancel()
-		_ = cmd.Wait()
-		return nil, errTooLarge
+		cancel(errTooLarge)
 	}
-	if err = errors.Join(cmd.Wait(), err); err != nil {
+	if err = errors.Join(cmd.Wait(), err); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", argv[0], err)
 	}
 	return data, nil
+}
+
+// postponing restarts a timer with each write.
+type postponing struct{ silence *time.Timer }
+
+func (p postponing) Write(data []byte) (int, error) {
+	p.silence.Reset(silencePatience)
+	return len(data), nil
 }
