@@ -47,12 +47,16 @@ func (s *Session) pressLocked(w *window, data []byte, inPaste bool) {
 	s.keyboard.press(data, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if w.inputWritten += size; w.inputWritten >= wire.RenewAfter {
-			w.outbox.send(wire.TypeCredit, wire.Credit{Bytes: w.inputWritten})
-			w.inputOwed -= w.inputWritten
-			w.inputWritten = 0
-		}
+		w.renewInput(size)
 	})
+}
+
+func (w *window) renewInput(size int) {
+	if w.inputWritten += size; w.inputWritten >= wire.RenewAfter {
+		w.outbox.send(wire.TypeCredit, wire.Credit{Bytes: w.inputWritten})
+		w.inputOwed -= w.inputWritten
+		w.inputWritten = 0
+	}
 }
 
 // asPasteLocked returns text as a terminal would paste it.

@@ -25,6 +25,8 @@ type Images interface {
 	Store(file wire.File, write func(io.Writer) error) (wire.Stored, error)
 	// Route says how the program takes a file. It must be quick, and must not call the session.
 	Route(wire.Stored) Route
+	// Dialog names the question that the program is asking, if any. It is called as Route is.
+	Dialog() string
 }
 
 // Route is the input that hands a program a file.
@@ -40,6 +42,7 @@ type Route struct {
 // fetch is an image on its way, and the input that must not overtake it.
 type fetch struct {
 	paste   wire.Paste
+	dialog  string // that was open at the key
 	started bool
 	expiry  *time.Timer
 	held    []heldInput
@@ -77,7 +80,7 @@ func (s *Session) fetchLocked(w *window, paste wire.Paste) {
 		w.fetch.hold(heldInput{paste: &paste})
 		return
 	}
-	f := &fetch{paste: paste}
+	f := &fetch{paste: paste, dialog: s.spec.Images.Dialog()}
 	f.expiry = time.AfterFunc(wire.GrantLife, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -94,6 +97,9 @@ func (s *Session) endFetchLocked(w *window, f *fetch, image wire.Stored, err err
 		return // the window left, and its input with it
 	}
 	f.expiry.Stop()
+	if s.dropAtDialogLocked(w, f, "the image and what you typed after it were dropped") {
+		return
+	}
 	if err != nil {
 		w.outbox.send(wire.TypeNotice, wire.Notice{Message: "the image was not pasted: " + err.Error()})
 		s.releaseLocked(w, f)
@@ -102,9 +108,29 @@ func (s *Session) endFetchLocked(w *window, f *fetch, image wire.Stored, err err
 	s.handOverLocked(image, func() { s.releaseLocked(w, f) })
 }
 
+// dropAtDialogLocked ends a fetch if a question has come up since its key, since the input held back would answer that unseen.
+func (s *Session) dropAtDialogLocked(w *window, f *fetch, loss string) bool {
+	if dialog := s.spec.Images.Dialog(); dialog == "" || dialog == f.dialog {
+		return false
+	}
+	w.fetch = nil
+	w.outbox.send(wire.TypeNotice, wire.Notice{Message: "a question came up, so " + loss})
+	var inPaste bool
+	for _, input := range f.held {
+		if inPaste = input.inPaste; input.paste != nil {
+			w.outbox.send(wire.TypeDecline, wire.Grant{Grant: input.paste.Grant})
+		}
+		w.renewInput(len(input.data))
+	}
+	if w.inPaste = inPaste; inPaste { // its rest must not act as keys
+		s.keyboard.press([]byte(pasteStart), nil)
+	}
+	return true
+}
+
 // releaseLocked types what came after the image.
 func (s *Session) releaseLocked(w *window, f *fetch) {
-	if w.fetch != f {
+	if w.fetch != f || len(f.held) > 0 && s.dropAtDialogLocked(w, f, "what you typed after the image was dropped") {
 		return
 	}
 	w.fetch = nil

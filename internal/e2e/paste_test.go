@@ -193,6 +193,52 @@ func TestSlowUploadCanBeCancelledOrCut(t *testing.T) {
 	w.Until("the screen to be whole", func() bool { return strings.TrimSpace(w.Screen()) == "recording" })
 }
 
+func TestKeysBehindAnImageAnswerNoLaterQuestion(t *testing.T) {
+	l := laptop(t)
+	l.StartDisplay()
+	box := l.AddHost("box", "--clipboard", "on")
+	id := l.Script("box", script("{ "+gate("ask")+`; printf '\033]7501;state=blocked\a'; } &`, recorder))
+	w := l.Open("attach", id)
+	w.Await("recording")
+	l.Copy("image/png", rig.Screenshot(t, 1500, 1000))
+	box.Network.Shape(20*time.Millisecond, 1e6)
+	w.Type("\x16yes\r")
+	w.Await("% of 4.5 MB")
+	open(t, box.Machine, "ask")
+	l.AwaitStatus(id, wire.StatusDecision)
+	box.Network.Shape(0, 0)
+	w.Await("a question came up")
+	w.Type("no")
+	awaitTyped(t, box.Machine, "no")
+}
+
+func TestTwoLaptopsPasteEachTheirOwn(t *testing.T) {
+	l, box, w := pasteTarget(t, "--clipboard", "on")
+	other := rig.NewLaptop(t)
+	other.StartDisplay()
+	other.Do(box.AddArgs()...)
+	id := l.Rows()[0].ID
+	other.AwaitRow(id, func(r wire.Row) bool { return r.ID == id })
+	second := other.Open("attach", id)
+	second.Await("recording")
+	mine, theirs := rig.Screenshot(t, 30, 20), rig.Screenshot(t, 40, 20)
+	l.Copy("image/png", mine)
+	other.Copy("image/png", theirs)
+	paste := func(from *rig.Window, end string) (string, []string) {
+		from.Type("\x16" + end)
+		return awaitPastes(t, box, end)
+	}
+	paste(second, "!") // whose own setting is off
+	other.Do("host", "set", "box", "--clipboard", "on")
+	paste(w, "?")
+	paste(second, "#")
+	input, paths := paste(w, "$")
+	equal(t, "the input", input, "\x16!@?@#@$")
+	for i, want := range [][]byte{mine, theirs, mine} {
+		equal(t, fmt.Sprint("image ", i, " is its laptop's"), rig.ReadFile(paths[i]) == string(want), true)
+	}
+}
+
 func TestPasteOntoAFullDisk(t *testing.T) {
 	l := laptop(t)
 	l.StartDisplay()

@@ -75,12 +75,14 @@ func TestFlagsThatLast(t *testing.T) {
 		"claude -w name --add-dir a b --resume=x -c --effort=1": "--add-dir a b --effort=1",
 		"claude --session-id x --settings s.json -- --prompt":   "--settings s.json",
 		"codex resume x -c a=b --last -m o3":                    "-c a=b -m o3",
+		"codex -C sub --cd=sub --search":                        "--search",
+		"claude --safe-mode prompt":                             "--safe-mode",
 		"gemini -i hello -m flash":                              "-m flash",
 		"opencode --prompt hi --agent plan":                     "--agent plan",
 		"aider a.go --model x":                                  "a.go --model x",
 	} {
 		words := strings.Fields(line)
-		if got := strings.Join(BuiltIn.Find(words[0]).Lasting(words[1:]), " "); got != want {
+		if got := strings.Join(BuiltIn.Find(words[0]).Lasting(words[1:], true), " "); got != want {
 			t.Errorf("of %q, %q lasts", line, got)
 		}
 	}

@@ -26,7 +26,7 @@ var codex = &Adapter{
 
 	Prompt: []string{"--", "{prompt}"}, Resume: []string{"resume", "{id}"}, Fork: []string{"fork", "{id}"},
 	Flags: Flags{
-		Once: "--last --all --image -i --worktree",
+		Once: "--last --all --image -i --worktree", Moves: "--cd -C",
 		Switches: "--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --yolo --full-auto --approve-for-me --oss --search " +
 			"--no-alt-screen --no-daemon --strict-config",
 	},
@@ -96,8 +96,8 @@ func pollCodex(r Running) Event {
 	}
 	for _, path := range proc.OpenFiles(r.PID) {
 		if isRollout, _ := filepath.Match("rollout-*.jsonl", filepath.Base(path)); isRollout {
-			if id := skim(parseCodexRollout)(path).Conversation; id != "" {
-				return Event{Facts: Facts{Conversation: id, Transcript: path}}
+			if found := skim(parseCodexRollout)(path); found.Conversation != "" {
+				return Event{Facts: Facts{Conversation: found.Conversation, Dir: found.Dir, Transcript: path}}
 			}
 		}
 	}

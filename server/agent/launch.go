@@ -101,14 +101,20 @@ type Flags struct {
 	Once string
 	// Switches take no value, and Lists take several.
 	Switches, Lists string
+	// Moves name the directory to work in.
+	Moves string
 }
 
 // Lasting returns the arguments that still apply when the conversation is continued.
-func (a *Adapter) Lasting(args []string) (kept []string) {
+// hasMoved says that the launch starts in the conversation's directory.
+func (a *Adapter) Lasting(args []string, hasMoved bool) (kept []string) {
 	if a.Flags == (Flags{}) { // nothing is known of them
 		return args
 	}
-	values, keep := 0, true
+	values, keep, spent := 0, true, a.Flags.Once
+	if hasMoved {
+		spent += " " + a.Flags.Moves
+	}
 	for _, arg := range args {
 		name, _, joined := strings.Cut(arg, "=")
 		among := func(words string) bool { return slices.Contains(strings.Fields(words), name) }
@@ -118,11 +124,11 @@ func (a *Adapter) Lasting(args []string) (kept []string) {
 		case !strings.HasPrefix(arg, "-"):
 			values, keep = values-1, keep && values > 0 // else it is a prompt, or a subcommand
 		case joined || among(a.Flags.Switches):
-			values, keep = 0, !among(a.Flags.Once)
+			values, keep = 0, !among(spent)
 		case among(a.Flags.Lists):
 			values, keep = len(args), true
 		default:
-			values, keep = 1, !among(a.Flags.Once)
+			values, keep = 1, !among(spent)
 		}
 		if keep {
 			kept = append(kept, arg)

@@ -36,6 +36,11 @@ func (i images) Wanted(front []string) bool {
 	return agent.TakesImages(i.row.knowledge().agent.Adapter != nil, i.spec.Agent == "", front)
 }
 
+func (i images) Dialog() string {
+	row, _ := i.row.current()
+	return row.Request.ID
+}
+
 func (i images) Route(file wire.Stored) pool.Route {
 	switch adapter := i.row.knowledge().agent.Adapter; {
 	case adapter == nil:

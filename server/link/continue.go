@@ -116,7 +116,7 @@ func (l *link) request(c wire.Continue, record state.Record) (launch.Request, er
 	}
 	r.Dir = cmp.Or(c.MoveTo, r.Dir)
 	if adapter != nil {
-		r.Args = adapter.Lasting(r.Args)
+		r.Args = adapter.Lasting(r.Args, r.Opening.How != "" || c.MoveTo != "")
 	}
 	if c.How == wire.Fork {
 		r.Opening.How = wire.Fork
