@@ -104,9 +104,14 @@ func TestClaudesOwnWorktree(t *testing.T) {
 		contains(t, "the request in "+dir, r.prompt("go on"), "remember walrus")
 		equal(t, "the directory", r.finish().Dir, dir)
 	}
+	r.box.Sh("touch " + tree + "/unsaved")
+	l.Do("send", r.id, "/exit")
+	l.AwaitScreen(r.id, "Remove worktree")
+	l.AwaitStatus(r.id, wire.StatusDecision) // which no report tells of
 	l.Do("restart", r.id)
 	goesOnIn(tree)
 
+	r.box.Sh("rm " + tree + "/unsaved")
 	l.Do("send", r.id, "/exit")
 	l.AwaitStatus(r.id, wire.StatusExited)
 	contains(t, "the message", l.Try("resume", r.id).Stderr, "worktree has been removed")

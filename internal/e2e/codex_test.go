@@ -63,3 +63,22 @@ func TestCodexOnAHost(t *testing.T) {
 	equal(t, "the files made", box.Sh("ls app"), "approved\n")
 	equal(t, "the user's config has hooks", strings.Contains(rig.ReadFile(box.Path(".codex/config.toml")), "hooks"), false)
 }
+
+// Codex reports done here, and an Enter would start on the plan.
+func TestCodexsOfferToImplementAPlanIsAWait(t *testing.T) {
+	r := rigAgent(t, "codex")
+	l := r.l
+	r.start()
+	l.Do("send", r.id, r.planMode, "--no-enter")
+	l.AwaitScreen(r.id, "Plan mode")
+	r.prompt("plan")
+	r.model.Say("<proposed_plan>\n# Plan\nDo it.\n</proposed_plan>")
+	l.AwaitRow(r.id, func(row wire.Row) bool {
+		return row.Status == wire.StatusDecision && strings.Contains(row.Request.Summary, "Implement this plan?")
+	})
+	l.Fails(args("send", r.id, "one more thing"), "nothing was typed")
+	l.Do("send", r.id, "\x1b", "--force", "--no-enter")
+	l.AwaitRow(r.id, func(row wire.Row) bool {
+		return row.Status == wire.StatusIdle && !strings.Contains(l.Do("peek", r.id), "Implement this plan?")
+	})
+}

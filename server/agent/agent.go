@@ -59,6 +59,9 @@ type Adapter struct {
 	Screen, Title                       wire.Rules
 	TitleName, ScreenModel, ScreenUsage string
 
+	// Unreported matches the dialogs between turns that its OSC 7501 reports leave out.
+	Unreported string
+
 	// DrawsEarly says that its prompt takes no input until it has set a title.
 	DrawsEarly bool
 	// ResumesLate says that it shows its prompt, runs its first hook and only then loads a conversation, dropping keys meanwhile.

@@ -18,6 +18,9 @@ import (
 // codexDialogs ask about a command or an edit, and about a tool of an MCP server.
 const codexDialogs = `\d\. Yes, proceed|1\. Allow Run the tool`
 
+// codexMenu is the last line of a list to choose from, such as "Implement this plan?".
+const codexMenu = `\benter (to )?(select|confirm)\b[^\n]{0,40}\besc (to )?(go back|back|cancel)\z`
+
 var codex = &Adapter{
 	ID: "codex", Commands: []string{"codex"}, Packages: []string{"@openai/codex"},
 	Install: "npm install -g @openai/codex",
@@ -34,10 +37,11 @@ var codex = &Adapter{
 	Inject: injectCodex, ParseHook: parseCodexHook, Poll: pollCodex, ParseTranscript: parseCodexRollout,
 	Screen: wire.Rules{
 		Approval: []string{codexDialogs},
-		Decision: []string{`enter to (confirm|continue|select|submit)|sign in with`},
+		Decision: []string{`enter to (confirm|continue|select|submit)|sign in with`, codexMenu},
 		Working:  []string{`esc to interrupt`},
 	},
 	Title:      wire.Rules{Approval: []string{`^\[ . \] Action Required`}, Working: []string{`^\p{Braille}`}, Idle: []string{`.`}},
+	Unreported: codexMenu,
 	DrawsEarly: true,
 	TitleName:  `^(?:\[ . \] Action Required \| |\p{Braille} )?(?:(.+) \| )?.*$`,
 	Approve:    Choice{`\d\. Yes, proceed \((y)\)|(1)\. Allow Run the tool`, []string{"$1"}}, Deny: Choice{codexDialogs, []string{escape}}, Pick: byDigit,

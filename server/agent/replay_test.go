@@ -78,7 +78,7 @@ func (p *player) pass(d time.Duration) {
 func (p *player) screen() Text { return ScreenText(p.model.Lines(false)) }
 
 func (p *player) look(quiet bool) {
-	p.learn(p.ReadScreen(p.screen(), p.model.Title(), quiet, p.state.Starting()))
+	p.learn(p.Look(p.screen, p.model.Title(), quiet, p.state))
 }
 
 // print looks at the screen a number of times on the way.

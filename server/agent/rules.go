@@ -120,6 +120,20 @@ func (t Text) Quotes(request string) bool {
 // IsDrafting reports whether keys would miss the dialog on the screen.
 func (a *Adapter) IsDrafting(text Text) bool { return a.Drafting != "" && text.find(a.Drafting) != nil }
 
+// Look reads as much of the screen as the evidence leaves open.
+func (a *Adapter) Look(screen func() Text, title string, quiet bool, evidence status.State) Event {
+	if !evidence.Reporting() || evidence.NeedsScreen() {
+		return a.ReadScreen(screen(), title, quiet, evidence.Starting())
+	} else if a.Unreported == "" || !evidence.BetweenTurns() {
+		return Event{}
+	}
+	text, signal := screen(), status.Signal{Kind: status.ScreenSays}
+	if at := text.find(a.Unreported); at != nil {
+		signal.State, signal.Summary = wire.StatusDecision, text.dialog(at)
+	}
+	return tell(signal, Facts{})
+}
+
 // ReadScreen says what a screen shows. One that no rule matches means nothing while
 // the agent prints, since a frame may be half drawn.
 func (a *Adapter) ReadScreen(text Text, title string, quiet, starting bool) Event {

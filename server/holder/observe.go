@@ -96,10 +96,7 @@ func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bo
 		polled.Facts = agent.Facts{} // a file lags behind the hooks
 	}
 	read := transcript.Advance(k.facts.Merge(polled.Facts).Transcript, k.agent.ParseTranscript)
-	var shown agent.Event
-	if !k.evidence.Reporting() || k.evidence.NeedsScreen() {
-		shown = k.agent.ReadScreen(h.screenText(), k.title, quiet, k.evidence.Starting())
-	}
+	shown := k.agent.Look(h.screenText, k.title, quiet, k.evidence)
 	if k.agent.ResumesLate && h.spec.Opening.How != "" && k.evidence.Starting() && (!k.hooksWork || !quiet) {
 		shown.Signals = slices.DeleteFunc(shown.Signals, func(s status.Signal) bool { return !s.State.Asking() })
 	}

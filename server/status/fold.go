@@ -55,6 +55,9 @@ func (s State) Reporting() bool { return s.reporting }
 // Starting reports whether the agent's prompt has yet to come up.
 func (s State) Starting() bool { return s.phase == wire.StatusStarting }
 
+// BetweenTurns reports whether the agent is at its prompt, whatever goes on in the background.
+func (s State) BetweenTurns() bool { return s.phase != wire.StatusWorking || s.afterTurn.Kind != "" }
+
 // Hooked reports whether a hook has told of a turn.
 func (s State) Hooked() bool { return s.hooked }
 

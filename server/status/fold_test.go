@@ -36,6 +36,7 @@ var (
 	titleBusy      = Signal{Kind: TitleSays, State: wire.StatusWorking}
 	titleIdle      = Signal{Kind: TitleSays, State: wire.StatusIdle}
 	titleAsks      = Signal{Kind: TitleSays, State: wire.StatusApproval}
+	fileAsks       = Signal{Kind: FileSays, State: wire.StatusDecision}
 	// These two stand for time that passes.
 	second, hour = Signal{Call: "1s"}, Signal{Call: "1h"}
 )
@@ -94,6 +95,11 @@ func TestFold(t *testing.T) {
 		"a later one starts a new conversation":    {[]Signal{began, ready}, wire.StatusIdle},
 		"a dead reporter's wait goes with it":      {[]Signal{blocked, Withdrawn}, wire.StatusIdle},
 
+		"a dialog after the turn is not reported":  {[]Signal{working, done, ended, dialog, seen}, wire.StatusDecision},
+		"it ends when the screen has lost it":      {[]Signal{working, done, dialog, {Kind: ScreenSays}}, wire.StatusDone},
+		"a status file tells of one too":           {[]Signal{idle, fileAsks, typed, hour}, wire.StatusDecision},
+		"and of its end":                           {[]Signal{idle, fileAsks, {Kind: FileSays, State: wire.StatusIdle}}, wire.StatusIdle},
+		"but in a turn it only lags behind":        {[]Signal{working, blocked, working, fileAsks}, wire.StatusWorking},
 		"a request with no dialog was decided":     {[]Signal{working, titleBusy, asked, second}, wire.StatusWorking},
 		"unless its dialog is reported after all":  {[]Signal{working, titleBusy, asked, second, blocked, hour}, wire.StatusApproval},
 		"or the title tells of that":               {[]Signal{working, titleBusy, asked, second, titleAsks, hour}, wire.StatusApproval},
@@ -175,7 +181,7 @@ func TestAnyHistoryLeavesAWaitVisibleAndFoldPure(t *testing.T) {
 		ready, began, ended, seen, asked, toolDone, working, blocked, idle, done, Withdrawn, report("state=error"),
 		report("state=working:id=job"), report("state=clear:id=job"), {Kind: CompactionBegan}, endedWith(Work{Tasks: 1}),
 		{Kind: SubagentBegan, Source: "sub"}, {Kind: Asked, Source: "sub"}, {Kind: SubagentEnded, Source: "sub"}, {Kind: OutputSays, State: wire.StatusIdle},
-		typed, escaped, dialog, prompt, spinner, titleBusy, titleIdle, titleAsks, second, hour, told(wire.StatusWorking), osc(9, "hi"),
+		typed, escaped, dialog, prompt, spinner, titleBusy, titleIdle, titleAsks, fileAsks, second, hour, told(wire.StatusWorking), osc(9, "hi"),
 		{Kind: TurnFailed}, {Kind: JobsFound}, {Kind: OutputSays, State: wire.StatusWorking}, endedWith(Work{Subagents: 1}),
 	}
 	random := rand.New(rand.NewPCG(1, 2))

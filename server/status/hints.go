@@ -38,9 +38,7 @@ func (s *State) hint(now, before Signal) {
 		s.describe(now.Summary)
 	}
 	if s.reporting {
-		if now.State.Asking() {
-			s.recall(func(wait) bool { return true })
-		}
+		s.hintBesideReports(now, before)
 		return
 	}
 	switch {
@@ -65,6 +63,18 @@ func (s *State) hint(now, before Signal) {
 	case !s.hooked || now.At.Sub(s.latest[hook].At) > hintLag:
 		s.afterTurn = Signal{}
 		s.enter(wire.StatusWorking, now.Kind)
+	}
+}
+
+// hintBesideReports covers the dialogs between turns, which agents do not report. A title only repeats a report, late.
+func (s *State) hintBesideReports(now, before Signal) {
+	switch {
+	case now.State.Asking():
+		if s.recall(func(wait) bool { return true }); s.BetweenTurns() && now.Kind != TitleSays {
+			s.witness(now, before)
+		}
+	case before.State.Asking():
+		s.endWaits(func(w wait) bool { return w.isGuess() && w.by == now.Kind })
 	}
 }
 

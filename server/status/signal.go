@@ -35,7 +35,7 @@ const (
 	Signalled Kind = "signal"
 	// Reported is an OSC 7501 report.
 	Reported Kind = "osc-7501"
-	// These four are hints, which count only while there are no reports.
+	// These four are hints, which beside reports can only tell of a dialog.
 	FileSays     Kind = "status-file"
 	TitleSays    Kind = "title"
 	ProgressSays Kind = "osc-progress"
