@@ -172,7 +172,7 @@ func TestSlowUploadCanBeCancelledOrCut(t *testing.T) {
 	l, box, w := pasteTarget(t, "--clipboard", "on")
 	l.Copy("image/png", rig.Screenshot(t, 1500, 1000))
 	box.Network.Shape(20*time.Millisecond, 1e6)
-	stored := func() string { return box.Sh("find .local/state -name 'paste-*'") }
+	stored := func() string { return box.Sh("find .local/state -name '*paste-*'") }
 	w.Type("\x16after")
 	w.Await("% of 4.5 MB")
 	w.Type("\x1b[99;5u")
@@ -251,7 +251,7 @@ func TestPasteOntoAFullDisk(t *testing.T) {
 	w.Type("\x16after")
 	w.Await("the image was not pasted", "full")
 	awaitTyped(t, box.Machine, "after")
-	equal(t, "the parts left", box.Sh("find .local -name 'paste-*'"), "")
+	equal(t, "the parts left", box.Sh("find .local -name '*paste-*'"), "")
 	l.Do("kill", l.Rows()[0].ID) // before the disk goes
 }
 
