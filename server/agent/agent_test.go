@@ -10,6 +10,7 @@ import (
 
 	"miao/internal/proc"
 	"miao/internal/wire"
+	"miao/server/status"
 )
 
 func write(t *testing.T, path, content string) {
@@ -230,6 +231,26 @@ func TestTakesImages(t *testing.T) {
 	} {
 		if got := TakesImages(test.isAgent, test.isCommand, strings.Fields(test.front)); got != test.want {
 			t.Errorf("%+v: got %v", test, got)
+		}
+	}
+}
+
+func TestADialogReadAsItClosedDoesNotStick(t *testing.T) {
+	state := status.Initial(true, time.Now(), 0).Fold(status.Signal{Kind: status.Reported, State: wire.StatusIdle})
+	state = state.Fold(status.Signal{Kind: status.ScreenSays, State: wire.StatusDecision, Summary: "trust this folder?"})
+	for _, signal := range claude.Look(func() Text { return "❯" }, "", false, state).Signals {
+		state = state.Fold(signal)
+	}
+	if got := state.Verdict().Status; got != wire.StatusIdle {
+		t.Errorf("the row is at %s", got)
+	}
+}
+
+func TestQuotes(t *testing.T) {
+	const screen Text = "Running rm x\n$ touch a/long\n/name b\n1. Yes"
+	for request, want := range map[string]bool{"touch a/long/name b": true, "touch a": false, "rm x": false, "": false} {
+		if screen.Quotes(request) != want {
+			t.Errorf("%q: want %v", request, want)
 		}
 	}
 }

@@ -124,12 +124,13 @@ func (a *Adapter) IsDrafting(text Text) bool { return a.Drafting != "" && text.f
 func (a *Adapter) Look(screen func() Text, title string, quiet bool, evidence status.State) Event {
 	if !evidence.Reporting() || evidence.NeedsScreen() {
 		return a.ReadScreen(screen(), title, quiet, evidence.Starting())
-	} else if a.Unreported == "" || !evidence.BetweenTurns() {
-		return Event{}
 	}
-	text, signal := screen(), status.Signal{Kind: status.ScreenSays}
-	if at := text.find(a.Unreported); at != nil {
-		signal.State, signal.Summary = wire.StatusDecision, text.dialog(at)
+	signal := status.Signal{Kind: status.ScreenSays} // which takes back a dialog that was read as it closed
+	if a.Unreported != "" && evidence.BetweenTurns() {
+		text := screen()
+		if at := text.find(a.Unreported); at != nil {
+			signal.State, signal.Summary = wire.StatusDecision, text.dialog(at)
+		}
 	}
 	return tell(signal, Facts{})
 }
