@@ -41,7 +41,7 @@ func (m *Model) serveChat(w http.ResponseWriter, r *http.Request) {
 			delta, finish = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"
 		}
 		chunk := func(choice object) object {
-			return object{"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": ChatModel, "choices": []object{choice}}
+			return object{"id": "c1", "object": "chat.completion.chunk", "created": 1, "model": chatModel, "choices": []object{choice}}
 		}
 		last := chunk(object{"index": 0, "delta": object{}, "finish_reason": finish})
 		last["usage"] = object{"prompt_tokens": ModelTokens - 20, "completion_tokens": 20, "total_tokens": ModelTokens}

@@ -15,8 +15,8 @@ import (
 //go:embed pinned
 var pins string
 
-// ChatModel is what the mock calls its model in the chat completions API.
-const ChatModel = "mock-1"
+// chatModel is what the mock calls its model in the chat completions API.
+const chatModel = "mock-1"
 
 // pinned returns the one file that matches pattern in what fetch.sh has installed under the name.
 func pinned(t testing.TB, name, pattern string) string {

@@ -37,7 +37,7 @@ var patterns sync.Map
 // compiled waits until a pattern is needed, so that a holder pays only for its own agent's.
 func compiled(pattern string) *regexp.Regexp {
 	if known, ok := patterns.Load(pattern); ok {
-		return known.(*regexp.Regexp) //nolint:errcheck // nothing else is stored
+		return known.(*regexp.Regexp)
 	}
 	fresh, err := wire.CompileRule(pattern)
 	if err != nil { // the laptop has warned of it

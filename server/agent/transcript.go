@@ -74,7 +74,7 @@ func readLines(path string, from, to int64, each func(line []byte)) int64 {
 		return from
 	}
 	defer file.Close()
-	lines := lineReaders.Get().(*bufio.Reader) //nolint:errcheck // it holds nothing else
+	lines := lineReaders.Get().(*bufio.Reader)
 	defer lineReaders.Put(lines)
 	lines.Reset(io.NewSectionReader(file, from, to-from))
 	for skipped := 0; ; {

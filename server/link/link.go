@@ -43,7 +43,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 	defer cancel()
 	defer session.Close()
 
-	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: NewRoster(store), hangUp: func() { session.Close() }}
+	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: newRoster(store), hangUp: func() { session.Close() }}
 	l.settings.changed = make(chan struct{}, 1)
 	l.service = wire.Service{Options: []string{wire.FeatureWorktree}, Handlers: map[wire.Kind]wire.Handler{
 		wire.KindControl:       l.clock.AnswerPings,

@@ -35,8 +35,8 @@ type Roster struct {
 	tracked map[string]chan struct{}
 }
 
-// NewRoster returns a roster that is empty until Run.
-func NewRoster(store state.Store) *Roster {
+// newRoster returns a roster that is empty until Run.
+func newRoster(store state.Store) *Roster {
 	return &Roster{
 		store: store, complete: make(chan struct{}), rescan: make(chan struct{}, 1),
 		tracked: map[string]chan struct{}{},
@@ -80,7 +80,7 @@ func (r *Roster) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-events:
-		case <-failures: //nolint:errcheck // whatever it is, a scan mends it
+		case <-failures:
 		case <-poll:
 		case <-r.rescan:
 		}

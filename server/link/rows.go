@@ -19,7 +19,7 @@ func Rows(ctx context.Context, store state.Store) ([]wire.Row, error) {
 	defer cancel()
 	near, far := net.Pipe()
 	defer near.Close()
-	roster := NewRoster(store)
+	roster := newRoster(store)
 	workers.Go(func() { roster.Run(ctx) })
 	workers.Go(func() { _ = roster.Serve(wire.NewConn(far), wire.Open{}) })
 	rows := []wire.Row{}
