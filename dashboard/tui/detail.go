@@ -63,6 +63,7 @@ func (d *detail) follow(m *model, wanted bool) tea.Cmd {
 		return nil
 	}
 	ctx, stop := context.WithCancel(m.ctx)
+	settle := m.preview.settle
 	d.stop = stop
 	return m.background(func(_ context.Context, desk sessions.Desk) outcome {
 		defer stop()

@@ -147,7 +147,7 @@ func (m *model) nextPosted() tea.Msg {
 func pause(ctx context.Context, length time.Duration) bool {
 	select {
 	case <-time.After(length):
-		return true
+		return ctx.Err() == nil
 	case <-ctx.Done():
 		return false
 	}

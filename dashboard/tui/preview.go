@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// settle keeps a cursor that passes over rows from asking each of their hosts.
-	settle       = 30 * time.Millisecond
+	// passing is the longest that a held key leaves the cursor on one row.
+	passing      = 120 * time.Millisecond
 	previewRetry = 500 * time.Millisecond
 	// previewHistory is how many lines the preview scrolls back.
 	previewHistory = 2000
@@ -30,6 +30,9 @@ const (
 // preview is the selected session's live screen.
 type preview struct {
 	session wire.Ref
+	since   time.Time
+	// settle keeps a cursor that passes over rows from asking each of their hosts.
+	settle time.Duration
 	// last has the latest screen of each session that was looked at, to show at once and while it is offline.
 	last map[wire.Ref]snapshot
 	// stop is nil while no session is followed.
@@ -84,7 +87,10 @@ func (p *preview) follow(m *model, wanted bool) tea.Cmd {
 		p.stop = nil
 	}
 	if p.session != row.Ref() {
-		p.session = row.Ref()
+		if p.settle = 0; m.now.Sub(p.since) < passing {
+			p.settle = passing
+		}
+		p.session, p.since = row.Ref(), m.now
 		p.goLive()
 	}
 	if s, known := p.last[p.session]; known && p.stop != nil && !row.Offline {
@@ -95,6 +101,7 @@ func (p *preview) follow(m *model, wanted bool) tea.Cmd {
 		return nil
 	}
 	ctx, stop := context.WithCancel(m.ctx)
+	settle := p.settle
 	p.stop = stop
 	return m.background(func(_ context.Context, desk sessions.Desk) outcome {
 		for wait := settle; pause(ctx, wait); wait = previewRetry {
