@@ -49,10 +49,14 @@ func (s *Session) Kill() error {
 // descendants of these and of its holder, if it still has one (else pass 0).
 func Sweep(id string, holder int) error {
 	asked := map[int]bool{}
-	for start := time.Now(); ; time.Sleep(killPoll) {
+	var start time.Time // from the first signal, however long a busy machine takes to list its processes
+	for ; ; time.Sleep(killPoll) {
 		pids, err := members(id, holder)
 		if err != nil || len(pids) == 0 {
 			return err
+		}
+		if start.IsZero() {
+			start = time.Now()
 		}
 		if time.Since(start) > killPatience {
 			return fmt.Errorf("processes %v do not end; they may be stuck on a disk, or belong to another user", pids)

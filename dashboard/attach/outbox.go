@@ -47,7 +47,7 @@ func (o *outbox) add(next item) {
 		return
 	}
 	o.queued += len(next.data)
-	if n := len(o.items) - 1; n >= 0 && next.isInput() && o.items[n].isInput() && len(o.items[n].data)+len(next.data) <= wire.MaxData {
+	if n := len(o.items) - 1; n >= 0 && next.isInput() && o.items[n].isInput() && len(o.items[n].data)+len(next.data) <= wire.InputPiece {
 		last := &o.items[n]
 		last.flags, last.data = last.flags&^wire.InputInPaste|next.flags, append(last.data, next.data...)
 		return

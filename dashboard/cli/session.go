@@ -141,8 +141,12 @@ func (a *app) killCommand() *cobra.Command {
 func (a *app) killAll(ctx context.Context, doomed map[wire.Ref]wire.Row) (err error) {
 	var kills sync.WaitGroup
 	var mu sync.Mutex
+	const atOnce = 16 // since each kill reads its host's whole process table
+	turns := make(chan struct{}, atOnce)
 	for _, row := range doomed {
+		turns <- struct{}{}
 		kills.Go(func() {
+			defer func() { <-turns }()
 			failed := a.desk.Client.Kill(ctx, row)
 			mu.Lock()
 			defer mu.Unlock()

@@ -42,8 +42,8 @@ func New(s Settings) (c *Curtain, warnings []string) {
 			warn("%q is not a state to cover; use any of %q", state, states)
 		}
 	}
-	if s.FPS < 0 || s.FPS > MaxFPS {
-		warn("the frame rate is %d, and must be from 0 to %d", s.FPS, MaxFPS)
+	if s.FPS < 0 || s.FPS > maxFPS {
+		warn("the frame rate is %d, and must be from 0 to %d", s.FPS, maxFPS)
 		s.FPS = Default().FPS
 	}
 	c = &Curtain{settings: s}

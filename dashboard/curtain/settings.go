@@ -41,8 +41,8 @@ const (
 
 var themes = []Theme{Solid, Transparent, Animated}
 
-// MaxFPS is the highest frame rate.
-const MaxFPS = 30
+// maxFPS is the highest frame rate.
+const maxFPS = 30
 
 // Settings are the config's [curtain] table.
 type Settings struct {

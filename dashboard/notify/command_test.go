@@ -54,7 +54,7 @@ func TestMac(t *testing.T) {
 	t.Setenv("PATH", l.Dir+"/bin")
 	n := mac{func(ref wire.Ref) []string { return []string{"/my bin/miao", "focus", ref.ID} }}
 	row := with(asking("r1"), func(r *wire.Row) { r.Name, r.Request = `-e "a"`, wire.Question{Summary: "(b\\\n"} })
-	if err := n.Show(ctx, row); !errors.Is(err, ErrNoDesktop) {
+	if err := n.Show(ctx, row); !errors.Is(err, errNoDesktop) {
 		t.Errorf("with neither program: %v", err)
 	}
 	scripts := l.StandIn("osascript", "")

@@ -42,7 +42,7 @@ type receipt struct {
 func (b *bus) Show(ctx context.Context, row wire.Row) error {
 	return b.locked(ctx, func(ctx context.Context) error {
 		if err := b.connectLocked(ctx); err != nil {
-			return fmt.Errorf("%w: reach the D-Bus session: %w", ErrNoDesktop, err)
+			return fmt.Errorf("%w: reach the D-Bus session: %w", errNoDesktop, err)
 		}
 		return b.notifyLocked(ctx, row)
 	})
@@ -139,7 +139,7 @@ func (b *bus) notifyLocked(ctx context.Context, row wire.Row) error {
 		err = b.conn.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.GetNameOwner", 0, service).Store(&r.owner)
 	}
 	if err != nil {
-		return fmt.Errorf("%w: reach the notification service: %w", ErrNoDesktop, err)
+		return fmt.Errorf("%w: reach the notification service: %w", errNoDesktop, err)
 	}
 	if earlier, found := b.findLocked(WaitOf(row)); found {
 		if delete(b.shown, earlier); earlier.owner == r.owner {

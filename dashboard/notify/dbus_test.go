@@ -147,7 +147,7 @@ func TestReviseLeavesADismissedOneAlone(t *testing.T) {
 func TestDesktopThatComesAndGoes(t *testing.T) {
 	l, stopBus, n, heard := onPrivateBus(t)
 	ctx := t.Context()
-	if err := n.Show(ctx, asking("r0")); !errors.Is(err, ErrNoDesktop) {
+	if err := n.Show(ctx, asking("r0")); !errors.Is(err, errNoDesktop) {
 		t.Errorf("with no service: %v", err)
 	}
 	startDesktop(t)
@@ -163,7 +163,7 @@ func TestDesktopThatComesAndGoes(t *testing.T) {
 
 	stopBus()
 	rig.Until(t, "the loss to be noticed", func() bool { return !n.(*bus).conn.Connected() })
-	if err := n.Show(ctx, asking("r3")); !errors.Is(err, ErrNoDesktop) {
+	if err := n.Show(ctx, asking("r3")); !errors.Is(err, errNoDesktop) {
 		t.Errorf("with no bus: %v", err)
 	}
 	l.StartBus()
@@ -182,7 +182,7 @@ func TestBusThatHangs(t *testing.T) {
 	t.Setenv("XDG_RUNTIME_DIR", l.Dir)
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	if err := New(Options{}).Show(ctx, asking("r1")); !errors.Is(err, ErrNoDesktop) || !errors.Is(err, context.DeadlineExceeded) {
+	if err := New(Options{}).Show(ctx, asking("r1")); !errors.Is(err, errNoDesktop) || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

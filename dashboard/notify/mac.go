@@ -34,7 +34,7 @@ func (n mac) Show(ctx context.Context, row wire.Row) error {
 		err = run(ctx, patience, []string{"osascript", "-e", displayScript, "--", m.title, m.body}, nil)
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return fmt.Errorf("%w: %w", ErrNoDesktop, err)
+		return fmt.Errorf("%w: %w", errNoDesktop, err)
 	}
 	return err
 }

@@ -15,8 +15,8 @@ import (
 // patience bounds each call to the desktop.
 const patience = 10 * time.Second
 
-// ErrNoDesktop means that nothing here shows notifications, so Sequence is the way left.
-var ErrNoDesktop = errors.New("no desktop shows notifications here")
+// errNoDesktop means that nothing here shows notifications, so Sequence is the way left.
+var errNoDesktop = errors.New("no desktop shows notifications here")
 
 // Action is a button of a notification.
 type Action string

@@ -9,9 +9,6 @@ import (
 // maxSeen bounds what a host that invents waits can make the tracker keep.
 const maxSeen = wire.MaxRows
 
-// DefaultOn are the statuses that raise a notification unless the user chose others.
-var DefaultOn = []wire.Status{wire.StatusApproval, wire.StatusDecision, wire.StatusReview, wire.StatusError, wire.StatusDone}
-
 // Wait is one reason for which one session needs the user.
 type Wait struct {
 	Session wire.Ref `json:"session"`

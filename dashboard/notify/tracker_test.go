@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"miao/internal/proc"
+	"miao/internal/config"
 	"miao/internal/wire"
 )
 
@@ -63,7 +64,7 @@ func TestTracker(t *testing.T) {
 	} {
 		var tracker Tracker
 		for i, s := range steps {
-			if got := describe(tracker.Update([]wire.Row{s.row}, DefaultOn, func(wire.Ref) bool { return s.inFocus })); got != s.want {
+			if got := describe(tracker.Update([]wire.Row{s.row}, config.Default().Notify.On, func(wire.Ref) bool { return s.inFocus })); got != s.want {
 				t.Errorf("%s, step %d: got %q, want %q", name, i, got, s.want)
 			}
 		}
@@ -72,9 +73,9 @@ func TestTracker(t *testing.T) {
 
 func TestTrackerCarriesOnFromSeen(t *testing.T) {
 	var before Tracker
-	before.Update([]wire.Row{asking("r1")}, DefaultOn, unfocused)
+	before.Update([]wire.Row{asking("r1")}, config.Default().Notify.On, unfocused)
 	after := Tracker{Seen: before.Seen}
-	if got := describe(after.Update([]wire.Row{asking("r1"), asking("r2")}, DefaultOn, unfocused)); got != "+r2" {
+	if got := describe(after.Update([]wire.Row{asking("r1"), asking("r2")}, config.Default().Notify.On, unfocused)); got != "+r2" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -83,7 +84,7 @@ func TestFloodRaisesNoStandingWaitAgain(t *testing.T) {
 	var tracker Tracker
 	raised := 0
 	for i := range maxSeen + 10 {
-		raised += len(tracker.Update([]wire.Row{asking("old"), asking(fmt.Sprint(i))}, DefaultOn, unfocused).Raise)
+		raised += len(tracker.Update([]wire.Row{asking("old"), asking(fmt.Sprint(i))}, config.Default().Notify.On, unfocused).Raise)
 	}
 	if raised != maxSeen+11 || len(tracker.Seen) != maxSeen {
 		t.Errorf("raised %d, and kept %d", raised, len(tracker.Seen))
@@ -95,7 +96,7 @@ func TestEachWaitIsRaisedOnceAndWithdrawn(t *testing.T) {
 		var tracker Tracker
 		history := map[string]string{}
 		update := func(inFocus bool, rows ...wire.Row) {
-			changes := tracker.Update(rows, DefaultOn, func(wire.Ref) bool { return inFocus })
+			changes := tracker.Update(rows, config.Default().Notify.On, func(wire.Ref) bool { return inFocus })
 			for _, wait := range changes.Withdraw {
 				history[wait.ID] += "-"
 			}

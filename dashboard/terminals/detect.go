@@ -10,9 +10,6 @@ import (
 	"miao/internal/proc"
 )
 
-// DefaultKittyPassword is public, so kitty is to check its use with KittyAuthScript.
-const DefaultKittyPassword = "i-am-the-captain-miao"
-
 // Backends are the values of Options.Backend, beside "".
 var Backends = []string{"zellij", "tmux", "iterm", "ghostty", "wezterm", "kitty", "inline"}
 

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"miao/internal/config"
 	"miao/internal/proc"
 	"miao/internal/rig"
 )
@@ -68,7 +69,7 @@ func (d *desk) noted(file string) []string {
 func (d *desk) enter(name, backend string) {
 	d.t.Helper()
 	d.started(name)
-	d.options = Options{Env: d.noted(name + ".env"), KittyPassword: DefaultKittyPassword, Dir: d.Path("tags")}
+	d.options = Options{Env: d.noted(name + ".env"), KittyPassword: config.Default().Windows.KittyPassword, Dir: d.Path("tags")}
 	if d.term = detect(d.t, d.options); d.term.Name() != backend {
 		d.t.Fatalf("detected %s", d.term.Name())
 	}
@@ -134,7 +135,7 @@ func (d *desk) basics() Window {
 		t.Errorf("the title is %q, want %q", got, shownTitle)
 	}
 	d.awaitFocus(odd)
-	if inside, err := detect(t, Options{Env: d.noted("odd.env"), KittyPassword: DefaultKittyPassword}).Current(ctx); err != nil || !inside.is(odd) {
+	if inside, err := detect(t, Options{Env: d.noted("odd.env"), KittyPassword: config.Default().Windows.KittyPassword}).Current(ctx); err != nil || !inside.is(odd) {
 		t.Errorf("the window takes itself for %+v, not %+v: %v", inside, odd, err)
 	}
 	rig.Must(t, d.term.Focus(ctx, d.home))
@@ -341,7 +342,7 @@ func TestKitty(t *testing.T) {
 	if _, err := (kitty{k.env, ""}).list(t.Context()); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), "allow_remote_control") {
 		t.Errorf("no password: %v", err)
 	}
-	asker := []string{"/bin/sh", "-c", `KITTY_RC_PASSWORD=$0 kitty @ ls >"$HOME/asked" 2>&1; exec cat`, DefaultKittyPassword}
+	asker := []string{"/bin/sh", "-c", `KITTY_RC_PASSWORD=$0 kitty @ ls >"$HOME/asked" 2>&1; exec cat`, config.Default().Windows.KittyPassword}
 	_, err := d.term.Open(t.Context(), Spec{Argv: append([]string{"/usr/bin/env", "-u", "KITTY_LISTEN_ON"}, asker...)})
 	rig.Must(t, err)
 	rig.Await(t, func() bool { return strings.Contains(rig.ReadFile(d.Path("asked")), "disallowed") },

@@ -15,6 +15,7 @@ import (
 	"miao/dashboard/windows"
 	"miao/internal/config"
 	"miao/internal/paths"
+	"miao/internal/plain"
 	"miao/internal/prefs"
 	"miao/internal/wire"
 	"miao/transport/client"
@@ -150,9 +151,13 @@ func (m *model) pickDefaultAgent() tea.Cmd {
 		m.changePrefs(text, func(p *prefs.Prefs) { p.DefaultAgent = agent })
 		return nil
 	})
+	names := map[string]string{}
+	for _, agent := range m.desk.Config.Agents {
+		names[agent.ID] = plain.Line(agent.Name)
+	}
 	var choices []choice
 	for _, id := range m.desk.Config.AgentIDs() {
-		choices = append(choices, choice{value: id, label: id})
+		choices = append(choices, choice{value: id, label: id, note: names[id]})
 	}
 	p.fill(choices, m.defaultAgent())
 	m.panel = p

@@ -58,10 +58,20 @@ func (w *Watcher) servePresence(conn *wire.Conn, open wire.Open) error {
 			_ = conn.WriteJSON(wire.TypeNews, news)
 		}
 	})
+	defer func() {
+		w.change(leave)
+		conn.Close()
+		close(self.news)
+		writer.Wait()
+	}()
 	for {
 		var focus wire.Focus
-		if f, err := conn.Expect(wire.TypeFocus); err != nil || f.Decode(&focus) != nil {
-			break
+		f, err := conn.Expect(wire.TypeFocus)
+		if err == nil {
+			err = f.Decode(&focus)
+		}
+		if err != nil {
+			return err
 		}
 		w.change(func() {
 			if self.focused = focus.Focused; self.focused {
@@ -70,11 +80,6 @@ func (w *Watcher) servePresence(conn *wire.Conn, open wire.Open) error {
 			}
 		})
 	}
-	w.change(leave)
-	conn.Close()
-	close(self.news)
-	writer.Wait()
-	return nil
 }
 
 func (w *Watcher) inFocus(session wire.Ref) bool {

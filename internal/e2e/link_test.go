@@ -160,3 +160,14 @@ func TestRequestOnADeadLinkHasAnUnknownOutcome(t *testing.T) {
 	box.Network.Lose()
 	l.Fails(args("rename", id, "new"), "box: rename", "outcome is unknown")
 }
+
+func TestLongPasteOverASlowLinkIsNotTakenForStale(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	w := l.Open("attach", l.Script("box", recorder))
+	w.Await("recording")
+	box.Network.Shape(0, 150e3)
+	text := strings.Repeat("0123456789", 14_000)
+	w.Type(text)
+	awaitTyped(t, box.Machine, text)
+}

@@ -74,7 +74,7 @@ func TestTheManualsExamplesRun(t *testing.T) {
 				l := laptop(t)
 				example = setTheScene(t, l, example)
 				id := l.Do("run", "--", "sh", "-ec", strings.ReplaceAll(example, "\n", "\n"+settle+"\n"))
-				l.Do("send", id, "q", "--no-enter") // for an example that opens the dashboard
+				l.Try("send", id, "q", "--no-enter") // for an example that opens the dashboard
 				row := l.AwaitRow(id, func(row wire.Row) bool { return row.ExitCode != nil })
 				equal(t, "the exit code after\n"+l.Do("peek", id, "--history", "100"), *row.ExitCode, 0)
 			})

@@ -78,6 +78,6 @@ func Screenshot(t testing.TB, width, height int) []byte {
 		picture.Pix[alpha] = 0xff
 	}
 	var file bytes.Buffer
-	Must(t, png.Encode(&file, picture))
+	Must(t, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, picture))
 	return file.Bytes()
 }

@@ -27,8 +27,8 @@ const (
 	// Version is what the binaries under test call themselves.
 	Version = "1.5.0"
 	// patience bounds every wait. It is long, since it only decides how slowly a test fails.
-	patience = 40 * time.Second
-	poll     = 10 * time.Millisecond
+	patience          = 40 * time.Second
+	poll, slowestPoll = 10 * time.Millisecond, 300 * time.Millisecond
 )
 
 // Main builds the binaries, with the race detector if the tests have it, and runs
@@ -120,12 +120,16 @@ func Until(t testing.TB, what string, done func() bool) {
 }
 
 func eventually(limit time.Duration, done func() bool) bool {
-	for deadline := time.Now().Add(limit); !done(); time.Sleep(poll) {
-		if time.Now().After(deadline) {
+	for deadline := time.Now().Add(limit); ; {
+		began := time.Now()
+		if done() {
+			return true
+		} else if time.Now().After(deadline) {
 			return false
 		}
+		// A check that runs a program would otherwise take the processor from what it waits for.
+		time.Sleep(min(max(poll, 2*time.Since(began)), slowestPoll))
 	}
-	return true
 }
 
 // Must fails the test on an error.

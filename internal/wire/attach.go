@@ -13,6 +13,8 @@ const (
 	RenewAfter = 16 << 10
 	// MaxInputDelay is how late input may reach the link.
 	MaxInputDelay = 3 * time.Second
+	// InputPiece is about how much input is stamped at once, so that a long paste does not go stale on a slow link.
+	InputPiece = 8 << 10
 	// GrantLife is how long after the key a pasted image may be fetched.
 	GrantLife = 10 * time.Second
 	// MaxDimension bounds a terminal's columns and rows.

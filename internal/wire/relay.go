@@ -29,14 +29,21 @@ func copyFrames(dst, src *Conn, onInput func(Frame) error) error {
 		if err != nil {
 			return err
 		}
+		var checked int
 		for f := range frames(run) {
-			if onInput == nil || !f.Type.Stamped() {
+			if checked += headerSize + len(f.Payload); onInput == nil || !f.Type.Stamped() {
 				continue
 			}
 			if err := onInput(f); err != nil {
 				return err
 			}
+			if checked >= InputPiece {
+				_ = dst.WriteRun(run[:checked])
+				run, checked = run[checked:], 0
+			}
 		}
-		_ = dst.WriteRun(run)
+		if len(run) > 0 {
+			_ = dst.WriteRun(run)
+		}
 	}
 }
