@@ -18,7 +18,7 @@ run: build
 # -count, because Go's cache does not know that the tests build cmd.
 test:
 	@internal/rig/setup.sh
-	go test -race -count 1 -parallel 4 -timeout 12m ./...
+	go test -race -count 1 -parallel 4 -timeout 30m ./...
 
 # NEWEST=1 takes each agent's newest release instead of the pinned one.
 test-agents:

@@ -32,8 +32,11 @@ func (w *window) stayAttached(ctx context.Context) (Result, error) {
 	for generation := uint64(1); ; generation++ {
 		select {
 		case <-ctx.Done():
-			return result, nil
 		case <-time.After(retryAfter - time.Since(lastTry)):
+		}
+		// Both may be ready, and a new attachment would displace the last with the user's keys still on their way.
+		if ctx.Err() != nil {
+			return result, nil //nolint:nilerr // that is a detach
 		}
 		lastTry = time.Now()
 		a, err := w.open(ctx, generation)

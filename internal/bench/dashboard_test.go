@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -100,13 +99,11 @@ func BenchmarkDashboardKey(b *testing.B) {
 	startSessions(l, "local", count)
 	dashboard := openDashboard(b, l)
 	defer func() { // the rig would run out of patience with so many
-		for rows := range slices.Chunk(l.Rows(), 10) {
-			kill := []string{"kill"}
-			for _, row := range rows {
-				kill = append(kill, row.ID)
-			}
-			l.Do(kill...)
+		kill := []string{"kill"}
+		for _, row := range l.Rows() {
+			kill = append(kill, row.ID)
 		}
+		l.Do(kill...)
 	}()
 	dashboard.shows(fmt.Sprintf("miao   %d total", count)) // none works any more, so the rows stay put
 	dashboard.Type("gg")
