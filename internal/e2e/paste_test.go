@@ -182,10 +182,8 @@ func TestSlowUploadCanBeCancelledOrCut(t *testing.T) {
 
 	w.Type("\x16dropped")
 	rig.Until(t, "the next upload", func() bool { return stored() != "" })
-	box.Network.Shape(0, 0)
-	box.Network.Stall()
 	box.Network.Cut()
-	box.Network.Restore()
+	box.Network.Shape(0, 0)
 	w.Await("during a paste")
 	rig.Until(t, "the part to go", func() bool { return stored() == "" })
 	w.Type("!")
