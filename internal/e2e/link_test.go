@@ -171,3 +171,13 @@ func TestLongPasteOverASlowLinkIsNotTakenForStale(t *testing.T) {
 	w.Type(text)
 	awaitTyped(t, box.Machine, text)
 }
+
+// A link gets SIGPIPE whenever it writes to a holder that has hung up, as an old one does on a request that it lacks.
+func TestLinkOutlivesABrokenPipe(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	logins := box.Logins()
+	box.Signal(proc.LinkRole, syscall.SIGPIPE)
+	works(l, "box")
+	equal(t, "logins", box.Logins(), logins)
+}
