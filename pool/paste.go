@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"syscall"
 	"time"
 
 	"miao/internal/wire"
@@ -13,6 +14,8 @@ import (
 const (
 	// maxHeldPastes bounds the pastes that wait behind one upload.
 	maxHeldPastes = 32
+	// cutPatience lets a dying link end the attachment too, so that the keys behind a cut image are dropped with it.
+	cutPatience = 2 * time.Second
 	// progressEvery paces the reports on an upload.
 	progressEvery = 100 * time.Millisecond
 )
@@ -156,6 +159,9 @@ func (s *Session) ReceiveImage(conn *wire.Conn, open wire.Open) error {
 	mime, done := grant.MIME, s.claimWant(grant.Grant)
 	if w, f := s.claimFetch(grant.Grant); f != nil {
 		mime, done = f.paste.MIME, func(image wire.Stored, err error) {
+			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
+				time.Sleep(cutPatience)
+			}
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.endFetchLocked(w, f, image, err)
