@@ -15,10 +15,14 @@ build:
 run: build
 	@bin/miao
 
+# These mostly replay and parse on one goroutine, which the race detector only slows tenfold.
+SERIAL := miao/internal/vt miao/server/agent
+
 # -count, because Go's cache does not know that the tests build cmd.
 test:
 	@internal/rig/setup.sh
-	go test -race -count 1 -parallel 4 -timeout 30m ./...
+	CGO_ENABLED=0 go test -count 1 $(SERIAL)
+	go test -race -count 1 -parallel 4 -timeout 30m $$(go list ./... | grep -vxF $(SERIAL:%=-e %))
 
 # NEWEST=1 takes each agent's newest release instead of the pinned one.
 test-agents:

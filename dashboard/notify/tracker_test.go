@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"miao/internal/proc"
 	"miao/internal/config"
+	"miao/internal/proc"
 	"miao/internal/wire"
 )
 
