@@ -66,6 +66,8 @@ type Adapter struct {
 	DrawsEarly bool
 	// ResumesLate says that it shows its prompt, runs its first hook and only then loads a conversation, dropping keys meanwhile.
 	ResumesLate bool
+	// Greeting is on its screen until a conversation has loaded. A prompt sent then starts a new one.
+	Greeting string
 
 	Approve, Deny Choice
 	// Drafting matches a dialog that leaves the keys to the prompt, where there is unsent text.

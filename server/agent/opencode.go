@@ -32,7 +32,7 @@ var opencode = &Adapter{
 	Flags: opencodeFlags,
 
 	Inject: injectOpencode, ParseHook: parseOpencodeEvent,
-	Screen: opencodeScreen, TitleName: `^OC \| (.+)`,
+	Screen: opencodeScreen, Greeting: `ask anything`, TitleName: `^OC \| (.+)`,
 	Approve: Choice{`Allow once.*Reject`, []string{enter}}, Deny: Choice{`Allow once.*Reject`, []string{escape}}, Pick: byDigit,
 
 	SubmitDelay: 300 * time.Millisecond,
@@ -44,7 +44,7 @@ var (
 	opencodeScreen = wire.Rules{
 		Approval: []string{`Allow once.*Allow always.*Reject`},
 		Decision: []string{`esc dismiss`},
-		Working:  []string{`esc (again to )?interrupt`},
+		Working:  []string{`esc (again to )?interrupt`, `[⬝■]{8} esc\b`},
 		Idle:     []string{`ctrl\+p commands|ask anything`},
 	}
 )

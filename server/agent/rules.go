@@ -161,6 +161,9 @@ func (a *Adapter) ReadScreen(text Text, title string, quiet, starting bool) Even
 	return event
 }
 
+// Greets reports whether the screen is that of an agent with no conversation.
+func (a *Adapter) Greets(text Text) bool { return a.Greeting != "" && text.find(a.Greeting) != nil }
+
 // tokens reads a count such as 512, 1.2K or 2M.
 func tokens(count string) int {
 	n, _ := strconv.ParseFloat(strings.NewReplacer("k", "e3", "m", "e6").Replace(strings.ToLower(count)), 64)

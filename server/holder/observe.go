@@ -97,7 +97,7 @@ func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bo
 	}
 	read := transcript.Advance(k.facts.Merge(polled.Facts).Transcript, k.agent.ParseTranscript)
 	shown := k.agent.Look(h.screenText, k.title, quiet, k.evidence)
-	if k.agent.ResumesLate && h.spec.Opening.How != "" && k.evidence.Starting() && (!k.hooksWork || !quiet) {
+	if k.evidence.Starting() && h.isLoading(k, quiet) {
 		shown.Signals = slices.DeleteFunc(shown.Signals, func(s status.Signal) bool { return !s.State.Asking() })
 	}
 	h.row.update(func(*wire.Row) {
@@ -113,6 +113,12 @@ func (h *holder) lookAtAgent(k knowledge, transcript *agent.Transcript, quiet bo
 			h.row.learnLocked(event)
 		}
 	})
+}
+
+// isLoading reports whether an agent shows a prompt that does not yet belong to the conversation that it continues.
+func (h *holder) isLoading(k knowledge, quiet bool) bool {
+	return k.agent.ResumesLate && h.spec.Opening.How != "" && (!k.hooksWork || !quiet) ||
+		h.spec.Opening.Conversation != "" && k.agent.Greets(h.screenText())
 }
 
 func (h *holder) screenText() agent.Text {
