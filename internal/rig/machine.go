@@ -111,8 +111,8 @@ func (m *Machine) shutDown() {
 }
 
 func (m *Machine) checkLeaks() {
-	m.shutDown()
-	if !eventually(leakPatience, func() bool { return len(m.Processes("")) == 0 }) {
+	// A client that is still on its way out starts the hub again.
+	if !eventually(leakPatience, func() bool { m.shutDown(); return len(m.Processes("")) == 0 }) {
 		for _, pid := range m.Processes("") {
 			m.t.Errorf("process %d was left behind: %q", pid, ReadFile(procFile(pid, "cmdline")))
 			_ = syscall.Kill(pid, syscall.SIGKILL)
