@@ -169,7 +169,7 @@ func (s *Session) handleLocked(w *window, f wire.Frame, keyIsTaken bool) error {
 		}
 	}
 	if w == s.leader {
-		nudge(s.mayRead)
+		s.mayRead.Ring()
 	}
 	return nil
 }

@@ -30,6 +30,15 @@ type answer struct {
 	err   error
 }
 
+// lockBetweenHandOvers keeps a file from taking the place of one that the program is about to read.
+func (s *Session) lockBetweenHandOvers() {
+	for s.mu.Lock(); s.handingOver != nil; s.mu.Lock() {
+		over := s.handingOver
+		s.mu.Unlock()
+		<-over
+	}
+}
+
 // handOverLocked gives the program a file, and calls taken, under the lock, when more input may follow.
 func (s *Session) handOverLocked(file wire.Stored, taken func()) {
 	route := s.spec.Images.Route(file)
@@ -43,23 +52,30 @@ func (s *Session) handOverLocked(file wire.Stored, taken func()) {
 		taken()
 		return
 	}
-	once := sync.OnceFunc(taken)
-	after := func(pause time.Duration) {
+	s.handingOver = make(chan struct{})
+	letInputOn := sync.OnceFunc(taken)
+	end := sync.OnceFunc(func() {
+		close(s.handingOver)
+		s.handingOver = nil
+		letInputOn()
+	})
+	after := func(pause time.Duration, do func()) {
 		time.AfterFunc(pause, func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			once()
+			do()
 		})
 	}
 	if !route.Asks {
 		time.AfterFunc(0, func() {
 			s.AwaitRead(askPatience)
-			after(attachPause)
+			after(attachPause, end)
 		})
 		return
 	}
-	s.offer = &offer{file, time.Now().Add(wire.GrantLife), func() { after(attachPause) }}
-	after(askPatience)
+	s.offer = &offer{file, time.Now().Add(wire.GrantLife), func() { after(attachPause, end) }}
+	after(askPatience, letInputOn)
+	after(wire.GrantLife, end)
 }
 
 // Clipboard returns the image that the paste key offered. Without one it asks

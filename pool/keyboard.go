@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"sync"
+
+	"miao/internal/wake"
 )
 
 // maxBacklogForReplies bounds the answers kept for a program that asks and never reads.
@@ -12,7 +14,7 @@ const maxBacklogForReplies = 4 << 20
 // keyboard writes to the pty, in order. A program that does not read blocks
 // only the keyboard's own goroutine.
 type keyboard struct {
-	wake chan struct{}
+	wake wake.Bell
 
 	mu      sync.Mutex
 	queue   []keys
@@ -27,7 +29,7 @@ type keys struct {
 // keysOverhead is what a queue entry costs beyond its bytes.
 const keysOverhead = 64
 
-func newKeyboard() *keyboard { return &keyboard{wake: make(chan struct{}, 1)} }
+func newKeyboard() *keyboard { return &keyboard{wake: wake.New()} }
 
 // press queues a copy of data. written, if not nil, runs once the pty has taken it.
 func (k *keyboard) press(data []byte, written func()) {
@@ -35,7 +37,7 @@ func (k *keyboard) press(data []byte, written func()) {
 	k.queue = append(k.queue, keys{bytes.Clone(data), written})
 	k.backlog += len(data) + keysOverhead
 	k.mu.Unlock()
-	nudge(k.wake)
+	k.wake.Ring()
 }
 
 func (k *keyboard) reply(answers []byte) {

@@ -12,7 +12,7 @@ const electionDelay = 500 * time.Millisecond
 // electLocked fills a vacancy with the writable window that was active last. It
 // waits for a moment if that would resize the session.
 func (s *Session) electLocked() {
-	nudge(s.mayRead)
+	s.mayRead.Ring()
 	next := s.successorLocked()
 	switch {
 	case next == nil:
@@ -53,7 +53,7 @@ func (s *Session) leadLocked(w *window) {
 	s.useProfileLocked(w.terminal)
 	s.fitLeaderLocked()
 	s.catchUpAllLocked()
-	nudge(s.mayRead)
+	s.mayRead.Ring()
 }
 
 // fitLeaderLocked gives the session the leader's size, and reports whether that changed it.

@@ -4,13 +4,14 @@ import (
 	"net"
 	"sync"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
 // outbox queues what a window is sent, so that a frozen one blocks nobody.
 // Credit bounds its length.
 type outbox struct {
-	wake chan struct{}
+	wake wake.Bell
 
 	mu      sync.Mutex
 	parcels []parcel
@@ -24,7 +25,7 @@ type parcel struct {
 	blob   net.Buffers
 }
 
-func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1)} }
+func newOutbox() *outbox { return &outbox{wake: wake.New()} }
 
 func (o *outbox) change(apply func()) {
 	o.mu.Lock()
@@ -32,7 +33,7 @@ func (o *outbox) change(apply func()) {
 		apply()
 	}
 	o.mu.Unlock()
-	nudge(o.wake)
+	o.wake.Ring()
 }
 
 func (o *outbox) send(t wire.Type, v any) {

@@ -162,7 +162,7 @@ func (s *Session) ReceiveImage(conn *wire.Conn, open wire.Open) error {
 			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
 				time.Sleep(cutPatience)
 			}
-			s.mu.Lock()
+			s.lockBetweenHandOvers()
 			defer s.mu.Unlock()
 			s.endFetchLocked(w, f, image, err)
 		}
@@ -191,7 +191,7 @@ func (s *Session) ReceiveFile(conn *wire.Conn, open wire.Open, mayType func() er
 		return err
 	}
 	taken := make(chan struct{})
-	s.mu.Lock()
+	s.lockBetweenHandOvers()
 	s.handOverLocked(stored, func() { close(taken) })
 	s.mu.Unlock()
 	<-taken

@@ -34,7 +34,7 @@ func (s *Session) front() (names []string) {
 
 // Kill ends the program and everything that it started.
 func (s *Session) Kill() error {
-	nudge(s.mayRead)
+	s.mayRead.Ring()
 	err := Sweep(s.spec.ID, os.Getpid())
 	if err == nil {
 		select {

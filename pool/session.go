@@ -14,6 +14,7 @@ import (
 	"miao/internal/proc"
 	"miao/internal/quick"
 	"miao/internal/vt"
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -57,19 +58,20 @@ type Session struct {
 	exitCode int
 	finished chan struct{} // closed once the last output has been read
 	// mayRead wakes the pump when it waits for the leader.
-	mayRead chan struct{}
+	mayRead wake.Bell
 	workers sync.WaitGroup
 
-	mu       sync.Mutex
-	model    *vt.Model
-	windows  []*window // the most recently active is last
-	leader   *window
-	chosen   string // the client that the user last made the leader
-	election *time.Timer
-	exited   bool
-	offer    *offer
-	wants    map[string]chan answer
-	changed  chan struct{} // closed by the next change to the screen, if anyone asked
+	mu          sync.Mutex
+	model       *vt.Model
+	windows     []*window // the most recently active is last
+	leader      *window
+	chosen      string // the client that the user last made the leader
+	election    *time.Timer
+	exited      bool
+	offer       *offer
+	handingOver chan struct{} // set until the program has taken the last file
+	wants       map[string]chan answer
+	changed     chan struct{} // closed by the next change to the screen, if anyone asked
 }
 
 // Start runs the program. The caller must Close the session.
@@ -88,7 +90,7 @@ func Start(spec Spec, events Events) (*Session, error) {
 	}
 	s := &Session{
 		spec: spec, events: events, pty: pty, pid: pid, keyboard: newKeyboard(),
-		reaped: make(chan struct{}), finished: make(chan struct{}), mayRead: make(chan struct{}, 1),
+		reaped: make(chan struct{}), finished: make(chan struct{}), mayRead: wake.New(),
 		wants: map[string]chan answer{},
 		model: vt.New(size.Cols, size.Rows, spec.Scrollback),
 	}
@@ -172,13 +174,5 @@ func (s *Session) useProfileLocked(t wire.Terminal) {
 	if t.Name != "" || len(t.Colors) > 0 || t.CellWidth > 0 {
 		s.spec.Terminal = t
 		s.model.SetProfile(vt.Profile{Name: t.Name, Colors: t.Colors, CellWidth: t.CellWidth, CellHeight: t.CellHeight})
-	}
-}
-
-// nudge wakes the one goroutine that waits on a channel of capacity 1.
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"miao/internal/keys"
 	"miao/internal/proc"
 	"miao/internal/quick"
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -71,7 +72,7 @@ type window struct {
 	// cancelUpload is set while an upload shows its progress.
 	cancelUpload atomic.Pointer[func()]
 	// resync asks the current attachment to catch up.
-	resync chan struct{}
+	resync wake.Bell
 
 	mu      sync.Mutex
 	outbox  *outbox // nil while offline
@@ -121,13 +122,13 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 	}
 	defer input.close()
 
-	w := &window{Options: options, client: rand.Text(), resync: make(chan struct{}, 1), outbox: newOutbox(), fresh: true}
+	w := &window{Options: options, client: rand.Text(), resync: wake.New(), outbox: newOutbox(), fresh: true}
 	var display io.Writer = out
 	if twin := quick.Reopen(out); twin != nil {
 		defer twin.Close()
 		display = twin
 	}
-	w.screen = newScreen(display, Size(out), func() { nudge(w.resync) })
+	w.screen = newScreen(display, Size(out), func() { w.resync.Ring() })
 	w.prober, w.presence = newProber(w.screen), newPresence(w.screen)
 	w.prober.ask(&input.scanner)
 
@@ -161,12 +162,4 @@ func Run(ctx context.Context, in, out *os.File, options Options) (Result, error)
 	w.screen.close(result.Exit != nil)
 	result.Terminal = w.prober.profile()
 	return result, linkErr
-}
-
-// nudge wakes the one goroutine that waits on a channel of capacity 1.
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"sync"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -24,7 +25,7 @@ func (i item) isInput() bool { return !i.isPasteKey && !i.isDrop && i.profile ==
 // outbox is the input of one attachment, in order. It is never handed to the
 // next, so nothing is sent twice or late. A nil outbox takes nothing.
 type outbox struct {
-	wake chan struct{}
+	wake wake.Bell
 
 	mu      sync.Mutex
 	items   []item
@@ -34,7 +35,7 @@ type outbox struct {
 	emptied chan struct{} // closed when queued next falls to zero, if anyone asked
 }
 
-func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1), credit: wire.InitialCredit} }
+func newOutbox() *outbox { return &outbox{wake: wake.New(), credit: wire.InitialCredit} }
 
 // add queues an item, to be sent after release.
 func (o *outbox) add(next item) {
@@ -58,7 +59,7 @@ func (o *outbox) add(next item) {
 
 func (o *outbox) release() {
 	if o != nil {
-		nudge(o.wake)
+		o.wake.Ring()
 	}
 }
 
@@ -66,7 +67,7 @@ func (o *outbox) renew(credit int) {
 	o.mu.Lock()
 	o.credit = min(o.credit+min(max(credit, 0), 2*wire.InitialCredit), wire.InitialCredit)
 	o.mu.Unlock()
-	nudge(o.wake)
+	o.wake.Ring()
 }
 
 // next returns an item that there is credit for. The caller then calls sent.

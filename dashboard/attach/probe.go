@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"miao/internal/keys"
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -25,7 +26,7 @@ var (
 // Only the goroutine that owns the scanner may call a method that takes one.
 type prober struct {
 	screen   *screen
-	answered chan struct{}
+	answered wake.Bell
 
 	rounds, places int // asked for and not yet answered
 	askedAt        time.Time
@@ -47,7 +48,7 @@ func Identity() wire.Terminal {
 }
 
 func newProber(s *screen) *prober {
-	p := &prober{screen: s, answered: make(chan struct{}, 1), terminal: Identity()}
+	p := &prober{screen: s, answered: wake.New(), terminal: Identity()}
 	p.terminal.Colors = map[string]string{}
 	return p
 }
@@ -103,7 +104,7 @@ func (p *prober) hear(scanner *keys.Scanner, reply []byte) (held []byte, complet
 	if p.rounds--; p.rounds > 0 {
 		return nil, false
 	}
-	nudge(p.answered)
+	p.answered.Ring()
 	held, p.held = p.held, nil
 	return held, true
 }

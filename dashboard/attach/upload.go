@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"miao/clipshim"
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -35,7 +36,7 @@ func (a *attachment) upload(ctx context.Context, grant string, image clipshim.Im
 			_ = conn.WriteBlob(bytes.NewReader(image.Data))
 		}
 	})
-	meter := meter{attachment: a, image: image, cancelled: make(chan struct{}, 1), arrived: make(chan int64, 1)}
+	meter := meter{attachment: a, image: image, cancelled: wake.New(), arrived: make(chan int64, 1)}
 	ended := make(chan error, 1)
 	workers.Go(func() { ended <- conn.ReadValue(&wire.None{}, wire.MaxParams, meter.hear) })
 	switch err := meter.show(ended); {
@@ -53,7 +54,7 @@ func (a *attachment) upload(ctx context.Context, grant string, image clipshim.Im
 type meter struct {
 	*attachment
 	image     clipshim.Image
-	cancelled chan struct{}
+	cancelled wake.Bell
 	arrived   chan int64
 }
 
@@ -67,7 +68,7 @@ func (m meter) hear(p wire.Progress) {
 
 // show returns how the upload ended.
 func (m meter) show(ended <-chan error) error {
-	cancel := func() { nudge(m.cancelled) }
+	cancel := func() { m.cancelled.Ring() }
 	defer func() {
 		if m.cancelUpload.CompareAndSwap(&cancel, nil) {
 			m.screen.progress("")

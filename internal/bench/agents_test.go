@@ -111,12 +111,15 @@ func BenchmarkConversations(b *testing.B) {
 	}
 	for _, limit := range []int{50, count} {
 		l.Configure(fmt.Sprintf("[launcher]\nresume_list_limit = %d\n", limit))
+		list := func() {
+			if listed := strings.Count(l.Do("resume", "--json"), `"agent"`); listed != limit {
+				b.Fatalf("%d were listed", listed)
+			}
+		}
 		for range 5 {
-			results.add(fmt.Sprint("the newest ", limit), "ms", ms(timed(func() {
-				if listed := strings.Count(l.Do("resume", "--json"), `"agent"`); listed != limit {
-					b.Fatalf("%d were listed", listed)
-				}
-			})))
+			l.Do("host", "upgrade", "local") // a new link has read nothing
+			results.add(fmt.Sprint("the newest ", limit), "ms at first", ms(timed(list)))
+			results.add(fmt.Sprint("the newest ", limit), "ms again", ms(timed(list)))
 		}
 	}
 }

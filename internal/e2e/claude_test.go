@@ -169,5 +169,8 @@ func TestClaudesSubagentsAndBackgroundWork(t *testing.T) {
 	subagents[1].Say("Finished.")
 	r.model.Say("Both are back.")
 	l.AwaitStatus(r.id, wire.StatusServer)
+	r.prompt("interrupted")
+	l.Do("send", r.id, escape[0], "--no-enter")
+	l.AwaitStatus(r.id, wire.StatusServer)
 	equal(t, "the files made", r.box.Sh("ls app"), "one\ntwo\n")
 }

@@ -3,8 +3,12 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -78,4 +82,48 @@ func TestHalfOpenLinkEndsThoughTheSocketsWereDeleted(t *testing.T) {
 	box.Network.Lose()
 	box.Network.Restore()
 	rig.Until(t, "the old link to end", func() bool { return !proc.HasRole(old, proc.LinkRole) })
+}
+
+func TestRestartOutlivesItsLink(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	id := l.Script("box", script("[ ! -e ending ] || exec cat", `trap ': >ending' TERM; trap '' HUP; echo ready`, gate("cut")))
+	l.AwaitScreen(id, "ready")
+	pid := l.Row(id).PID
+	restart := l.Command(l.Miao, "restart", id)
+	rig.Must(t, restart.Start())
+	awaitFile(t, box.Machine, "ending")
+	box.Network.Cut()
+	_ = restart.Wait() // it cannot know the outcome
+	open(t, box.Machine, "cut")
+	l.AwaitRow(id, func(r wire.Row) bool { return r.PID != 0 && r.PID != pid })
+}
+
+func TestImagesPastedAtOnceReachAShimAgentInTurn(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	box.Install("agy", script(`stty raw -echo; printf '? for shortcuts'`, gate("stored"),
+		`for n in 1 2; do dd bs=1 count=1 >/dev/null 2>&1; wl-paste --type image/png >image$n; done; touch both; exec cat`))
+	id := l.Do("new", "antigravity", "--host", "box")
+	l.AwaitStatus(id, wire.StatusIdle)
+	var sent []string
+	for n := range 2 {
+		file := l.Path(fmt.Sprint(n, ".png"))
+		sent = append(sent, string(rig.Screenshot(t, 10+n, 10)))
+		rig.WriteFile(t, file, sent[n])
+	}
+	var pastes []*exec.Cmd
+	for _, file := range []string{"0.png", "1.png"} {
+		pastes = append(pastes, l.Command(l.Miao, "paste", id, file))
+		rig.Must(t, pastes[len(pastes)-1].Start())
+	}
+	rig.Until(t, "both images", func() bool {
+		files, _ := filepath.Glob(filepath.Join(box.Dirs().Sessions(), id, "images", "paste-*"))
+		return len(files) == 2
+	})
+	open(t, box.Machine, "stored")
+	awaitFile(t, box.Machine, "both")
+	rig.Must(t, errors.Join(pastes[0].Wait(), pastes[1].Wait()))
+	got := []string{rig.ReadFile(box.Path("image1")), rig.ReadFile(box.Path("image2"))}
+	equal(t, "each was read", slices.Contains(got, sent[0]) && slices.Contains(got, sent[1]), true)
 }

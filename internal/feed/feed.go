@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -27,7 +28,7 @@ type entry struct {
 
 type reader struct {
 	pending map[string]entry
-	wake    chan struct{}
+	wake    wake.Bell
 }
 
 // Set adds or replaces an entry.
@@ -59,17 +60,14 @@ func (f *Feed) announceLocked(key string, frame []byte) entry {
 	e := entry{frame, f.clock}
 	for r := range f.readers {
 		r.pending[key] = e
-		select {
-		case r.wake <- struct{}{}:
-		default:
-		}
+		r.wake.Ring()
 	}
 	return e
 }
 
 // Serve is the wire.Handler of the row stream. It returns when the reader hangs up.
 func (f *Feed) Serve(conn *wire.Conn, _ wire.Open) error {
-	r := &reader{map[string]entry{}, make(chan struct{}, 1)}
+	r := &reader{map[string]entry{}, wake.New()}
 	f.mu.Lock()
 	if f.readers == nil {
 		f.readers = map[*reader]struct{}{}

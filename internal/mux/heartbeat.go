@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -64,7 +65,7 @@ func (s *Session) CloseWhenSilent(ctx context.Context) {
 type Heartbeat struct {
 	conn  *wire.Conn
 	epoch time.Time
-	due   chan struct{}
+	due   wake.Bell
 
 	mu      sync.Mutex
 	clock   uint64
@@ -73,11 +74,11 @@ type Heartbeat struct {
 
 // NewHeartbeat takes a control stream whose open frame has been sent.
 func NewHeartbeat(conn *wire.Conn) *Heartbeat {
-	return &Heartbeat{conn: conn, epoch: time.Now(), due: make(chan struct{}, 1)}
+	return &Heartbeat{conn: conn, epoch: time.Now(), due: wake.New()}
 }
 
 // Ping asks for a pong. It never blocks, even on a dead network.
-func (h *Heartbeat) Ping() { nudge(h.due) }
+func (h *Heartbeat) Ping() { h.due.Ring() }
 
 // SendPings writes the pings that are asked for, until stop is closed.
 func (h *Heartbeat) SendPings(stop <-chan struct{}) {

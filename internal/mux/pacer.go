@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -24,7 +25,7 @@ const (
 type pacer struct {
 	carrier *carrier
 	turn    chan struct{} // full while a write has the turn
-	acked   chan struct{}
+	acked   wake.Bell
 
 	mu     sync.Mutex
 	on     bool
@@ -78,7 +79,7 @@ func (p *pacer) change(apply func()) {
 	p.mu.Lock()
 	apply()
 	p.mu.Unlock()
-	nudge(p.acked)
+	p.acked.Ring()
 }
 
 // bypasses reports whether a write may go at once. Only its stream's writer calls it.
@@ -136,12 +137,5 @@ func (p *pacer) awaitRoom(wanted int, closed, done <-chan struct{}) int {
 		case <-done:
 			return size
 		}
-	}
-}
-
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/yamux"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -36,9 +37,9 @@ func start(conn io.ReadWriteCloser, side func(io.ReadWriteCloser, *yamux.Config)
 	config.EnableKeepAlive = false
 	config.StreamOpenTimeout = 0
 	config.ConnectionWriteTimeout = 24 * time.Hour
-	c := &carrier{ReadWriteCloser: conn, owesAck: make(chan struct{}, 1)}
+	c := &carrier{ReadWriteCloser: conn, owesAck: wake.New()}
 	mux, err := side(c, config)
-	return &Session{mux, c, &pacer{carrier: c, turn: make(chan struct{}, 1), acked: make(chan struct{}, 1)}}, err
+	return &Session{mux, c, &pacer{carrier: c, turn: make(chan struct{}, 1), acked: wake.New()}}, err
 }
 
 // Open starts a stream. It needs no round trip.
@@ -87,14 +88,14 @@ func (s *stream) Close() error {
 type carrier struct {
 	io.ReadWriteCloser
 	received, acknowledged, written atomic.Uint64
-	owesAck                         chan struct{}
+	owesAck                         wake.Bell
 	held                            []byte // a data frame's header, waiting for its body
 }
 
 func (c *carrier) Read(p []byte) (int, error) {
 	n, err := c.ReadWriteCloser.Read(p)
 	if c.received.Add(uint64(n))-c.acknowledged.Load() >= ackEvery {
-		nudge(c.owesAck)
+		c.owesAck.Ring()
 	}
 	return n, err
 }

@@ -84,6 +84,8 @@ type Adapter struct {
 	// History matches a file for each stored conversation, below the agent's home, and Describe reads one.
 	History  string
 	Describe func(path string) Facts
+	// Index returns what the agent keeps apart from those files, by the conversation's id.
+	Index func(home string) map[string]Facts
 	// List is for an agent that has no such files.
 	List func(Installed) []wire.Conversation
 

@@ -165,8 +165,9 @@ func TestPastConversations(t *testing.T) {
 	for _, a := range BuiltIn {
 		agents = append(agents, Installed{Adapter: a, Env: proc.Env{"HOME=" + home}})
 	}
+	var catalog Catalog
 	list := func(search wire.Search) (lines []string) {
-		for _, c := range Conversations(agents, search) {
+		for _, c := range catalog.Conversations(agents, search) {
 			lines = append(lines, strings.Join([]string{c.Agent, c.ID, c.Dir, c.Title}, " "))
 		}
 		return lines
@@ -179,6 +180,12 @@ func TestPastConversations(t *testing.T) {
 		if got := list(test.search); !slices.Equal(got, test.want) {
 			t.Errorf("%+v gave %q", test.search, got)
 		}
+	}
+	titled := func(title string) string { return `{"type":"custom-title","customTitle":"` + title + `"}` + "\n" }
+	write(t, filepath.Join(home, ".claude/projects/-p/abcdef12-1.jsonl"), string(read(t, "testdata/claude/transcript.jsonl"))+titled("one")+titled("two")+titled("one"))
+	write(t, filepath.Join(home, ".codex/session_index.jsonl"), `{"id":"`+codexID+`","thread_name":"renamed"}`+"\n")
+	if got := list(wire.Search{Limit: 9}); !slices.Equal(got, []string{"claude abcdef12-1 /home/user/proj one", all[0], "codex " + codexID + " /home/user/proj renamed"}) {
+		t.Errorf("once renamed: %q", got)
 	}
 }
 

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -25,7 +26,7 @@ var antigravity = &Adapter{
 	Screen: wire.Rules{Decision: []string{`↑/↓ Navigate`}, Working: []string{`esc to cancel`}, Idle: []string{`\? for shortcuts`}},
 
 	AsksClipboard: true,
-	History:       "brain/*/" + antigravityTranscript, Describe: describeAntigravity,
+	History:       "brain/*/" + antigravityTranscript, Describe: describeAntigravity, Index: indexAntigravity,
 	Untold: []wire.Skill{wire.SkillModel, wire.SkillContext},
 }
 
@@ -49,15 +50,20 @@ func parseAntigravityTranscript(line []byte, facts *Facts) {
 
 func describeAntigravity(path string) Facts {
 	facts := skim(parseAntigravityTranscript)(path)
-	folder := strings.TrimSuffix(path, "/"+antigravityTranscript)
-	facts.Conversation = filepath.Base(folder)
-	new(Transcript).Advance(filepath.Join(folder, "../../history.jsonl"), func(line []byte, _ *Facts) {
-		facts.Dir = cmp.Or(facts.Dir, lineWith(line, facts.Conversation).text("workspace"))
-	})
-	for dir, id := range readObject(filepath.Join(folder, "../../cache/last_conversations.json")) {
-		if id == facts.Conversation {
-			facts.Dir = cmp.Or(facts.Dir, dir)
-		}
-	}
+	facts.Conversation = filepath.Base(strings.TrimSuffix(path, "/"+antigravityTranscript))
 	return facts
+}
+
+// indexAntigravity takes the first workspace that the history gives for each conversation.
+func indexAntigravity(home string) map[string]Facts {
+	index := map[string]Facts{}
+	add := func(id, dir string) { index[id] = Facts{Dir: cmp.Or(index[id].Dir, dir)} }
+	new(Transcript).Advance(filepath.Join(home, "history.jsonl"), func(line []byte, _ *Facts) {
+		entry := ParseObject(line)
+		add(entry.text("conversationId"), entry.text("workspace"))
+	})
+	for dir, id := range readObject(filepath.Join(home, "cache/last_conversations.json")) {
+		add(fmt.Sprint(id), dir)
+	}
+	return index
 }

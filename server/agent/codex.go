@@ -47,7 +47,7 @@ var codex = &Adapter{
 	Approve:    Choice{`\d\. Yes, proceed \((y)\)|(1)\. Allow Run the tool`, []string{"$1"}}, Deny: Choice{codexDialogs, []string{escape}}, Pick: byDigit,
 
 	SubmitDelay: 300 * time.Millisecond,
-	History:     "sessions/*/*/*/rollout-*.jsonl", Describe: describeCodex,
+	History:     "sessions/*/*/*/rollout-*.jsonl", Describe: skim(parseCodexRollout), Index: indexCodex,
 }
 
 var codexHooks = map[string]status.Kind{
@@ -125,13 +125,11 @@ func parseCodexRollout(line []byte, facts *Facts) {
 	*facts = facts.Merge(found)
 }
 
-func describeCodex(path string) Facts {
-	facts := skim(parseCodexRollout)(path)
-	var index Transcript
-	facts.ChosenTitle = index.Advance(filepath.Join(path, "../../../../../session_index.jsonl"), func(line []byte, named *Facts) {
-		if entry := lineWith(line, `"`+facts.Conversation+`"`); entry != nil {
-			named.ChosenTitle = entry.text("thread_name")
-		}
-	}).ChosenTitle
-	return facts
+func indexCodex(home string) map[string]Facts {
+	index := map[string]Facts{}
+	new(Transcript).Advance(filepath.Join(home, "session_index.jsonl"), func(line []byte, _ *Facts) {
+		entry := ParseObject(line)
+		index[entry.text("id")] = Facts{ChosenTitle: entry.text("thread_name")}
+	})
+	return index
 }

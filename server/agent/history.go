@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"miao/internal/plain"
@@ -28,18 +29,35 @@ type Installed struct {
 }
 
 type stored struct {
-	agent    *Adapter
+	agent    *Installed
 	path     string
+	size     int64
 	modified time.Time
 }
 
+// Catalog lists past conversations, and reads a file again only once it has changed. The zero value is ready.
+type Catalog struct {
+	mu   sync.Mutex
+	read map[string]description
+}
+
+type description struct {
+	size     int64
+	modified time.Time
+	facts    Facts
+}
+
 // Conversations lists what the agents have stored, newest first. Only the files of those it returns are read.
-func Conversations(agents []Installed, search wire.Search) (found []wire.Conversation) {
+func (c *Catalog) Conversations(agents []Installed, search wire.Search) (found []wire.Conversation) {
 	var files []stored
+	indexes := map[string]map[string]Facts{}
 	for _, a := range agents {
 		files = append(files, a.files(search.Prefix[:min(len(search.Prefix), idInPath)])...)
 		if a.List != nil && a.Path != "" {
 			found = append(found, a.List(a)...)
+		}
+		if a.Index != nil {
+			indexes[a.ID] = a.Index(a.Home(a.Env))
 		}
 	}
 	found = slices.DeleteFunc(found, func(c wire.Conversation) bool { return !strings.HasPrefix(c.ID, search.Prefix) })
@@ -49,8 +67,9 @@ func Conversations(agents []Installed, search wire.Search) (found []wire.Convers
 		if len(seen) >= search.Limit {
 			break
 		}
-		facts := file.agent.Describe(file.path)
-		title := cmp.Or(facts.ChosenTitle, facts.AutoTitle, facts.FirstPrompt)
+		facts := c.describe(file)
+		facts = facts.Merge(indexes[file.agent.ID][facts.Conversation])
+		title := cmp.Or(facts.ChosenTitle, facts.AutoTitle)
 		if id := facts.Conversation; title != "" && id != "" && strings.HasPrefix(id, search.Prefix) && !seen[id] {
 			seen[id] = true
 			found = append(found, wire.Conversation{ID: id, Agent: file.agent.ID, Dir: facts.Dir, Title: title, Updated: file.modified.UTC()})
@@ -62,7 +81,23 @@ func Conversations(agents []Installed, search wire.Search) (found []wire.Convers
 	return wire.Newest(found, search.Limit)
 }
 
-func (a Installed) files(idStart string) (files []stored) {
+// describe keeps only what a list shows.
+func (c *Catalog) describe(file stored) Facts {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known, ok := c.read[file.path]; ok && known.size == file.size && known.modified.Equal(file.modified) {
+		return known.facts
+	}
+	if c.read == nil {
+		c.read = map[string]description{}
+	}
+	all := file.agent.Describe(file.path)
+	facts := Facts{Conversation: all.Conversation, Dir: all.Dir, AutoTitle: plain.Clip(cmp.Or(all.ChosenTitle, all.AutoTitle, all.FirstPrompt), maxTitle)}
+	c.read[file.path] = description{file.size, file.modified, facts}
+	return facts
+}
+
+func (a *Installed) files(idStart string) (files []stored) {
 	if a.History == "" {
 		return nil
 	}
@@ -71,7 +106,7 @@ func (a Installed) files(idStart string) (files []stored) {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil {
-			files = append(files, stored{a.Adapter, path, info.ModTime()})
+			files = append(files, stored{a, path, info.Size(), info.ModTime()})
 		}
 	}
 	return files

@@ -49,16 +49,23 @@ func (t *Transcript) Advance(path string, parse func(line []byte, facts *Facts))
 // prompt it parses only the lines that have one of the marks of a title.
 func skim(parse func(line []byte, facts *Facts), titleMarks ...string) func(path string) Facts {
 	return func(path string) (facts Facts) {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			each := func(line []byte) {
-				if facts.FirstPrompt == "" || hasMark(line, titleMarks) {
-					parse(line, &facts)
-				}
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			return facts
+		}
+		var titles []string // an agent may write the same one after every turn
+		each := func(line []byte) {
+			if facts.FirstPrompt == "" {
+				parse(line, &facts)
+			} else if hasMark(line, titleMarks) {
+				titles = append(slices.DeleteFunc(titles, func(title string) bool { return title == string(line) }), string(line))
 			}
-			head := readLines(path, 0, min(skimmed, info.Size()), each)
-			if head < info.Size() {
-				readLines(path, max(head, info.Size()-skimmed), info.Size(), each)
-			}
+		}
+		if head := readLines(path, 0, min(skimmed, info.Size()), each); head < info.Size() {
+			readLines(path, max(head, info.Size()-skimmed), info.Size(), each)
+		}
+		for _, title := range titles {
+			parse([]byte(title), &facts)
 		}
 		return facts
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"miao/internal/plain"
+	"miao/internal/wake"
 	"miao/internal/wire"
 	"miao/server/agent"
 	"miao/server/status"
@@ -44,14 +45,11 @@ func (h *holder) serveScreen(conn *wire.Conn, open wire.Open) error {
 	if err := open.DecodeParams(&peek); err != nil {
 		return err
 	}
-	acked, hungUp := make(chan struct{}, 1), make(chan struct{})
+	acked, hungUp := wake.New(), make(chan struct{})
 	go func() {
 		defer close(hungUp)
 		for _, err := conn.Expect(wire.TypeCredit); err == nil; _, err = conn.Expect(wire.TypeCredit) {
-			select {
-			case acked <- struct{}{}:
-			default:
-			}
+			acked.Ring()
 		}
 	}()
 	defer func() {

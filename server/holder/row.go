@@ -17,6 +17,7 @@ import (
 	"miao/internal/paths"
 	"miao/internal/plain"
 	"miao/internal/version"
+	"miao/internal/wake"
 	"miao/internal/wire"
 	"miao/server/agent"
 	"miao/server/status"
@@ -57,7 +58,7 @@ func (k knowledge) dir(started string) string {
 type row struct {
 	feed feed.Feed
 	// stirred tells the observer that there may be something new to see.
-	stirred chan struct{}
+	stirred wake.Bell
 
 	mu      sync.Mutex
 	value   wire.Row
@@ -69,7 +70,7 @@ type row struct {
 }
 
 func newRow(s spec, features []string) *row {
-	r := &row{stirred: make(chan struct{}, 1), changed: make(chan struct{}), hooks: map[string]waitingHook{}}
+	r := &row{stirred: wake.New(), changed: make(chan struct{}), hooks: map[string]waitingHook{}}
 	r.expiry = time.AfterFunc(time.Hour, r.expire)
 	r.update(func(v *wire.Row) {
 		r.configureLocked(s.Settings)
@@ -210,10 +211,7 @@ func (r *row) expire() {
 }
 
 func (r *row) Output() {
-	select {
-	case r.stirred <- struct{}{}:
-	default:
-	}
+	r.stirred.Ring()
 }
 
 func (r *row) Reported(osc int, payload string) {

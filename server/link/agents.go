@@ -39,7 +39,7 @@ func (l *link) installed(env proc.Env) []agent.Installed {
 
 func (l *link) conversations(search wire.Search) ([]wire.Conversation, error) {
 	agents := l.installed(search.Env)
-	found := agent.Conversations(agents, search)
+	found := l.catalog.Conversations(agents, search)
 	for _, a := range agents {
 		if a.History == "" && a.List == nil {
 			found = append(found, slices.DeleteFunc(l.store.Remembered(a.ID), func(c wire.Conversation) bool {

@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"regexp"
@@ -148,7 +149,8 @@ func (l *link) fork(plan launch.Plan) error {
 // replace starts a new holder under a session's id. If that fails, the session is lost and can be resumed again.
 func (l *link) replace(old state.Record, plan launch.Plan) error {
 	id := old.Row.ID
-	err := ask(l.ctx, l.store, id, wire.KindKill, wire.None{}, endPatience)
+	// A link that is cut now must still start the new holder, or the session would be gone.
+	err := ask(context.WithoutCancel(l.ctx), l.store, id, wire.KindKill, wire.None{}, endPatience)
 	if wire.CodeOf(err) == wire.CodeLost {
 		err = errors.Join(pool.Sweep(id, 0), os.RemoveAll(l.store.HolderSocket(id)))
 	}

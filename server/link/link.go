@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"miao/internal/mux"
+	"miao/internal/wake"
 	"miao/internal/wire"
 	"miao/pool"
+	"miao/server/agent"
 	"miao/server/state"
 )
 
@@ -28,6 +30,7 @@ type link struct {
 	arrivals             arrivals
 	settings             settings
 	login                loginCache
+	catalog              agent.Catalog
 }
 
 // Serve answers one hub on conn until it hangs up, falls silent or ctx ends.
@@ -44,7 +47,7 @@ func Serve(ctx context.Context, conn io.ReadWriteCloser, store state.Store, serv
 	defer session.Close()
 
 	l := &link{ctx: ctx, store: store, server: server, clock: mux.NewClock(), roster: newRoster(store), hangUp: func() { session.Close() }}
-	l.settings.changed = make(chan struct{}, 1)
+	l.settings.changed = wake.New()
 	l.service = wire.Service{Options: []string{wire.FeatureWorktree}, Handlers: map[wire.Kind]wire.Handler{
 		wire.KindControl:       l.clock.AnswerPings,
 		wire.KindPace:          func(conn *wire.Conn, _ wire.Open) error { return session.Pace(conn) },

@@ -11,6 +11,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"miao/internal/feed"
+	"miao/internal/wake"
 	"miao/internal/wire"
 	"miao/server/state"
 )
@@ -28,18 +29,18 @@ type Roster struct {
 	store    state.Store
 	feed     feed.Feed
 	complete chan struct{}
-	rescan   chan struct{}
+	rescan   wake.Bell
 
 	mu sync.Mutex
 	// tracked maps each id that has a goroutine to the channel that makes it look again.
-	tracked map[string]chan struct{}
+	tracked map[string]wake.Bell
 }
 
 // newRoster returns a roster that is empty until Run.
 func newRoster(store state.Store) *Roster {
 	return &Roster{
-		store: store, complete: make(chan struct{}), rescan: make(chan struct{}, 1),
-		tracked: map[string]chan struct{}{},
+		store: store, complete: make(chan struct{}), rescan: wake.New(),
+		tracked: map[string]wake.Bell{},
 	}
 }
 
@@ -50,7 +51,7 @@ func (r *Roster) Serve(conn *wire.Conn, open wire.Open) error {
 }
 
 // Rescan looks for sessions that have come or gone.
-func (r *Roster) Rescan() { nudge(r.rescan) }
+func (r *Roster) Rescan() { r.rescan.Ring() }
 
 // Run follows the host's sessions until ctx ends.
 func (r *Roster) Run(ctx context.Context) {
@@ -93,13 +94,13 @@ func (r *Roster) scan(ctx context.Context, trackers *sync.WaitGroup) *sync.WaitG
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, again := range r.tracked {
-		nudge(again)
+		again.Ring()
 	}
 	for _, id := range r.store.IDs() {
 		if r.tracked[id] != nil {
 			continue
 		}
-		again := make(chan struct{}, 1)
+		again := wake.New()
 		r.tracked[id] = again
 		answered.Add(1)
 		trackers.Go(func() { r.track(ctx, id, again, sync.OnceFunc(answered.Done)) })
@@ -194,11 +195,4 @@ func (r *Roster) remember(id string, status wire.Status, since time.Time) {
 		row.Note = err.Error()
 	}
 	r.feed.Set(id, wire.TypeRow, wire.JSON(row))
-}
-
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
 }

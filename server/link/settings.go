@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 	"miao/server/state"
 )
@@ -13,7 +14,7 @@ import (
 // settings are the laptop's. New holders start with them, and running ones are told.
 type settings struct {
 	latest  atomic.Pointer[wire.Settings]
-	changed chan struct{}
+	changed wake.Bell
 }
 
 func (s *settings) current() wire.Settings {
@@ -25,7 +26,7 @@ func (s *settings) current() wire.Settings {
 
 func (s *settings) set(latest wire.Settings) (wire.None, error) {
 	s.latest.Store(&latest)
-	nudge(s.changed)
+	s.changed.Ring()
 	return wire.None{}, nil
 }
 

@@ -24,6 +24,7 @@ type State struct {
 	subagents  []string
 	jobs       []string // background work that is reporting
 	afterTurn  Signal   // the end of a turn that nothing has followed yet
+	lastEnd    Signal   // the end of the last turn that left jobs behind
 	waits      []wait
 	aside      []wait // requests that have brought no dialog: see seemsDecided
 	told       Signal // by `miao signal`
@@ -164,6 +165,10 @@ func (s *State) report(signal Signal) {
 	default:
 		if s.phase == wire.StatusWorking { // it was interrupted
 			s.afterTurn, s.subagents = Signal{}, nil
+			if len(s.jobs) > 0 { // no hook lists them now
+				s.afterTurn = s.lastEnd
+				s.afterTurn.Work.Subagents = 0
+			}
 		}
 		// An ended turn still needs the user, however the agent now describes it.
 		if !s.phase.NeedsYou() {
@@ -176,7 +181,7 @@ func (s *State) reportJob(signal Signal) {
 	if signal.State == wire.StatusWorking {
 		s.jobs = with(s.jobs, signal.Source)
 	} else if s.jobs = without(s.jobs, signal.Source); len(s.jobs) == 0 {
-		s.afterTurn = Signal{}
+		s.afterTurn, s.lastEnd = Signal{}, Signal{}
 	}
 }
 
@@ -211,7 +216,7 @@ func (s *State) hook(signal Signal) {
 		}
 	case TurnEnded:
 		s.endTurn()
-		s.afterTurn, s.reviewID = signal, s.nextID()
+		s.afterTurn, s.lastEnd, s.reviewID = signal, signal, s.nextID()
 		if signal.Listed && signal.Work.Subagents == 0 {
 			s.subagents = nil
 		}

@@ -107,6 +107,8 @@ func TestFold(t *testing.T) {
 		"nor does a title alone":                   {[]Signal{began, titleBusy, asked, hour}, wire.StatusApproval},
 		"nor both while another's dialog is up":    {[]Signal{working, titleBusy, asked, blocked, asked, hour}, wire.StatusApproval},
 		"a wait never expires":                     {[]Signal{began, asked, hour}, wire.StatusApproval},
+		"a server outlasts an interrupted turn":    {[]Signal{working, report("state=working:id=b"), endedWith(Work{Servers: 1}), began, idle}, wire.StatusServer},
+		"but not its own end":                      {[]Signal{working, report("state=working:id=b"), endedWith(Work{Servers: 1}), began, idle, report("state=clear:id=b")}, wire.StatusIdle},
 		"nor does a report":                        {[]Signal{working, hour}, wire.StatusWorking},
 		"a turn that only a hook began does":       {[]Signal{began, hour}, wire.StatusDone},
 		"and so does inferred background work":     {[]Signal{began, endedWith(Work{Tasks: 1}), hour}, wire.StatusDone},

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -25,7 +26,7 @@ type host struct {
 	workers sync.WaitGroup
 	log     *journal
 	// These wake the keeper: to dial now, to drop the link for new settings, to check that the link is alive.
-	hurry, reconfigured, typed chan struct{}
+	hurry, reconfigured, typed wake.Bell
 
 	mu       sync.Mutex
 	info     wire.Host
@@ -50,7 +51,7 @@ type online struct {
 func startHost(ctx context.Context, settings wire.HostSettings, s *shared) *host {
 	h := &host{
 		name: settings.Name, shared: s, log: &journal{},
-		hurry: make(chan struct{}, 1), reconfigured: make(chan struct{}, 1), typed: make(chan struct{}, 1),
+		hurry: wake.New(), reconfigured: wake.New(), typed: wake.New(),
 		rows: map[string]row{}, changed: make(chan struct{}),
 	}
 	h.ctx, h.stop = context.WithCancel(ctx)
@@ -122,7 +123,7 @@ func (h *host) configure(settings wire.HostSettings) {
 func (h *host) restartLocked() {
 	h.leaveLocked(wire.HostConnecting, nil)
 	h.epoch++
-	nudge(h.reconfigured)
+	h.reconfigured.Ring()
 }
 
 // goOnline lets streams use the link. fresh, if not nil, replaces the rows.
@@ -177,7 +178,7 @@ func (h *host) awaitLink(conn *wire.Conn, patient bool) (*online, error) {
 			return nil, wire.Errorf(wire.CodeOffline, "connect: it is suspended; run `miao host resume`")
 		case failuresBefore < 0:
 			if failuresBefore = failures; !patient {
-				nudge(h.hurry)
+				h.hurry.Ring()
 			}
 		case failures > failuresBefore && !patient:
 			return nil, wire.Errorf(wire.CodeOffline, "%s", info.Error)
@@ -216,7 +217,7 @@ func (h *host) relay(near *wire.Conn, open wire.Open) error {
 	defer context.AfterFunc(on.ctx, func() { near.Close() })()
 	wire.Relay(near, far, open, func(f wire.Frame) error {
 		f.SetStamp(on.heartbeat.Stamp())
-		nudge(h.typed)
+		h.typed.Ring()
 		return nil
 	})
 	return nil
@@ -246,11 +247,3 @@ func (h *host) openStream(near *wire.Conn, open wire.Open) (*online, *wire.Conn,
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Round(100*time.Microsecond)) / 1e6 }
-
-// nudge wakes the one goroutine that waits on a channel of capacity 1.
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -18,6 +19,7 @@ const (
 	// drainAfterWake lets bytes from before the sleep be read, which are no sign of life.
 	drainAfterWake = 50 * time.Millisecond
 	pingEvery      = 3 * time.Second
+	jitterMS       = 2
 	// A link that owes an answer is raced by a new one after redialAfter, shown
 	// as offline once input would be stale, and dropped when its far end gives up too.
 	redialAfter  = 1500 * time.Millisecond
@@ -91,7 +93,7 @@ func (k *keeper) run(ctx context.Context) {
 			ticker.Reset(untilTick())
 		case <-ponged:
 			k.listen()
-			k.host.update(func() { k.host.info.LatencyMS = milliseconds(k.link.latency()) })
+			k.publishLatency()
 		case <-k.host.typed:
 			// A link that has just spoken needs no ping, so typing costs few.
 			if k.listen(); k.link != nil && time.Since(k.heardAt) > 2*tick {
@@ -128,6 +130,14 @@ func (k *keeper) wake(ctx context.Context, gap time.Duration) {
 	}
 	if k.failure == nil && (k.link == nil || !k.asks) {
 		k.startDial(ctx)
+	}
+}
+
+// publishLatency leaves out jitter, since each change makes every client go through every row.
+func (k *keeper) publishLatency() {
+	info, _ := k.host.current()
+	if now := milliseconds(k.link.latency()); math.Abs(now-info.LatencyMS) > max(jitterMS, info.LatencyMS/5) {
+		k.host.update(func() { k.host.info.LatencyMS = now })
 	}
 }
 

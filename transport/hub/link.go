@@ -12,6 +12,7 @@ import (
 
 	"miao/internal/mux"
 	"miao/internal/plain"
+	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
@@ -40,7 +41,7 @@ type link struct {
 
 	roundTrip atomic.Int64
 	// ponged wakes the keeper.
-	ponged  chan struct{}
+	ponged  wake.Bell
 	workers sync.WaitGroup
 }
 
@@ -51,7 +52,7 @@ func greet(conn io.ReadWriteCloser, paced bool, log *journal) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &link{session: session, firstRows: map[string]row{}, ponged: make(chan struct{}, 1), claimed: make(chan struct{})}
+	l := &link{session: session, firstRows: map[string]row{}, ponged: wake.New(), claimed: make(chan struct{})}
 	l.workers.Go(l.refuseStreams)
 	control, controlErr := l.open(wire.KindControl, nil)
 	rows, rowsErr := l.open(wire.KindRows, nil)
@@ -126,7 +127,7 @@ func (l *link) startHeartbeat(control *wire.Conn) error {
 	l.workers.Go(func() {
 		defer l.session.Close()
 		for l.readPong() == nil {
-			nudge(l.ponged)
+			l.ponged.Ring()
 		}
 	})
 	return nil

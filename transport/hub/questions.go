@@ -146,7 +146,7 @@ func (h *hub) serveAnswerer(conn *wire.Conn, open wire.Open) error {
 	})
 	for _, host := range h.allHosts() {
 		if info, _ := host.current(); answerer.Standing && info.NeedsAnswer && covers(answerer, host.name) {
-			nudge(host.hurry)
+			host.hurry.Ring()
 		}
 	}
 	hungUp := make(chan struct{})
