@@ -16,6 +16,7 @@ import (
 
 	"miao/internal/child"
 	"miao/internal/plain"
+	"miao/internal/wire"
 )
 
 const patience = 10 * time.Second
@@ -80,3 +81,6 @@ func start(ctx context.Context, argv []string) (io.Closer, error) {
 	}
 	return pipe, nil
 }
+
+// IsNeededBy reports whether the session would stop working if this machine slept.
+func IsNeededBy(row wire.Row) bool { return row.Host == wire.LocalHost && row.Status.Busy() }

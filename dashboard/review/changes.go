@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/words"
 	"miao/internal/wire"
 	"miao/transport/client"
 )
@@ -81,7 +82,7 @@ func (s *Screen) askToClean(on subject) {
 	texts := []string{fmt.Sprintf("End the sessions of fleet %s, and remove its worktrees and branches?", on.of.Fleet)}
 	pending := slices.DeleteFunc(s.list.siblings(on), func(m subject) bool { return m.member.Review != wire.ReviewPending })
 	if len(pending) > 0 {
-		texts = append(texts, fmt.Sprintf("The work of %s is still pending, and will be lost. Are you sure?", count(len(pending), "member")))
+		texts = append(texts, fmt.Sprintf("The work of %s is still pending, and will be lost. Are you sure?", words.Plural(len(pending), "member")))
 	}
 	s.question = &question{texts: texts, verb: "clean", run: func() tea.Cmd {
 		return s.change(on, "Cleaning…", func(repos client.Repos) (string, error) {

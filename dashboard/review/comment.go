@@ -6,6 +6,8 @@ import (
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
+
+	"miao/dashboard/draw"
 )
 
 // comment is being written on a line, for the agent that made it.
@@ -17,14 +19,14 @@ type comment struct {
 
 func (s *Screen) beginComment() {
 	if label, place := s.pager.place(); place != "" {
-		s.comment, s.draft = &comment{s.pager.subject(), label, place, newInput(s.draft)}, ""
+		s.comment, s.draft = &comment{s.pager.subject(), label, place, draw.NewInput(s.draft)}, ""
 		s.comment.input.Focus()
 	}
 }
 
 func (c *comment) view(styles Styles, width int) []string {
 	c.input.SetWidth(max(width-5, 1))
-	return []string{" " + styles.Heading.Render("Comment on "+c.label), " > " + c.input.View()}
+	return []string{" " + styles.Heading.Paint("Comment on "+c.label), " > " + c.input.View()}
 }
 
 func (s *Screen) write(msg tea.Msg) tea.Cmd {

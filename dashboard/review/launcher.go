@@ -10,7 +10,9 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
+	"miao/dashboard/words"
 	"miao/internal/wire"
 )
 
@@ -50,19 +52,11 @@ type Launcher struct {
 
 // NewLauncher returns a launcher for the repository around dir on a host.
 func NewLauncher(ctx context.Context, desk Launching, host, dir string, styles Styles) *Launcher {
-	l := &Launcher{ctx: ctx, desk: desk, host: host, styles: styles, task: textarea.New(), dir: newInput(dir), picked: map[string]int{}}
+	l := &Launcher{ctx: ctx, desk: desk, host: host, styles: styles, task: textarea.New(), dir: draw.NewInput(dir), picked: map[string]int{}}
 	l.task.Prompt, l.task.ShowLineNumbers, l.task.MaxHeight = " │ ", false, 0
 	l.task.SetStyles(textarea.Styles{}) // the terminal's own colours, and a cursor that needs no timer
 	l.focus(taskField)
 	return l
-}
-
-func newInput(value string) textinput.Model {
-	input := textinput.New()
-	input.Prompt = ""
-	input.SetStyles(textinput.Styles{})
-	input.SetValue(value)
-	return input
 }
 
 // Init asks the host for its agents.
@@ -162,7 +156,7 @@ func (l *Launcher) launch() tea.Cmd {
 			return nil
 		}}
 		if err == nil {
-			result.Text = fmt.Sprintf("launched fleet %s with %s", fleet.ID, count(len(fleet.Members), "member"))
+			result.Text = fmt.Sprintf("launched fleet %s with %s", fleet.ID, words.Plural(len(fleet.Members), "member"))
 		}
 		return result
 	}
@@ -173,9 +167,9 @@ func (l *Launcher) View(width, height int) string {
 	const labels, tallestTask = 4, 8 // the three labels, and the repository's line
 	label := func(field int, text string) string {
 		if field == l.field {
-			return l.styles.Title.Render(cursorMark + text)
+			return l.styles.Title.Paint(cursorMark + text)
 		}
-		return " " + l.styles.Heading.Render(text)
+		return " " + l.styles.Heading.Paint(text)
 	}
 	return frame(func(height int) []string {
 		l.task.SetWidth(max(width-1, 4))
@@ -190,9 +184,9 @@ func (l *Launcher) View(width, height int) string {
 
 func (l *Launcher) viewCrew(width, height int) (lines []string) {
 	if l.agents == nil {
-		return []string{l.styles.Faint.Render("   looking for agents…")}
+		return []string{draw.Faint.Paint("   looking for agents…")}
 	} else if len(l.agents) == 0 {
-		return wrap("  No agent was found on "+l.host+"; see `miao doctor`.", l.styles.Faint, width)
+		return wrap("  No agent was found on "+l.host+"; see `miao doctor`.", draw.Faint, width)
 	}
 	for i, end := l.crew.show(len(l.agents), height); i < end; i++ {
 		box := "[ ] "

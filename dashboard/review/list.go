@@ -6,11 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/plain"
 	"miao/internal/wire"
 )
+
+// widestRow keeps a verdict or an age near its name on a wide screen.
+const widestRow = 80
 
 // subject is a member or a checkpoint.
 type subject struct {
@@ -126,17 +130,17 @@ func (l *list) view(styles Styles, width, height int) (lines []string) {
 	l.top, l.height = first, height
 	for _, line := range all[first:end] {
 		s := l.subjects[line.subject]
-		left, right := Short(s.of.SHA), styles.Faint.Render(words.Age(s.time, time.Now())+" ago")
+		left, right := Short(s.of.SHA), draw.Faint.Paint(words.Age(s.time, time.Now())+" ago")
 		if line.isHeading {
-			lines = append(lines, " "+styles.Heading.Render(s.heading))
+			lines = append(lines, " "+styles.Heading.Paint(s.heading))
 			continue
 		} else if s.isMember() {
-			left, right = fit(s.name(), 14)+" "+styles.Faint.Render(s.member.Branch), styles.verdict(s.member.Review)
+			left, right = draw.Fit(s.name(), 14)+" "+draw.Faint.Paint(s.member.Branch), styles.verdict(s.member.Review)
 		}
 		if l.marked != nil && l.marked.is(s) {
 			right = "marked · " + right
 		}
-		lines = append(lines, styles.row(left, right, line.subject == l.cursor, width))
+		lines = append(lines, styles.row(left, right, line.subject == l.cursor, min(width, widestRow)))
 	}
 	return lines
 }
@@ -144,9 +148,9 @@ func (l *list) view(styles Styles, width, height int) (lines []string) {
 func (s Styles) verdict(review wire.Review) string {
 	switch review {
 	case wire.ReviewMerged:
-		return s.Added.Render(string(review))
+		return s.Added.Paint(string(review))
 	case wire.ReviewDiscarded:
-		return s.Faint.Render(string(review))
+		return draw.Faint.Paint(string(review))
 	}
-	return s.Attention.Render(string(review))
+	return s.Attention.Paint(string(review))
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/internal/plain"
 )
 
@@ -73,25 +73,22 @@ func (p *pager) place() (short, full string) {
 
 func (p *pager) view(styles Styles, width, height int) []string {
 	if p.document == nil {
-		return []string{styles.Faint.Render(" reading the diff…")}
+		return []string{draw.Faint.Paint(" reading the diff…")}
 	}
 	if width < sidebarWidth+(leastPane+20)*len(p.sides) {
 		strip := p.viewFiles(styles, width, min(len(p.files), stripHeight, height/4))
 		return append(strip, p.viewSides(styles, width, height-len(strip))...)
 	}
-	return beside(styles, height, []int{sidebarWidth, width - sidebarWidth - 1},
+	return beside(height, []int{sidebarWidth, width - sidebarWidth - 1},
 		p.viewFiles(styles, sidebarWidth, height), p.viewSides(styles, width-sidebarWidth-1, height))
 }
 
 func (p *pager) viewFiles(styles Styles, width, height int) (lines []string) {
 	p.list.cursor = p.fileAt(p.lines.cursor)
 	for i, end := p.list.show(len(p.files), height); i < end; i++ {
-		path, counts := p.files[i].path, strings.Join(p.files[i].counts, " | ")
-		// The end of a path says the most.
-		if over := ansi.StringWidth(path) + ansi.StringWidth(counts) + 4 - width; over > 0 {
-			path = ansi.TruncateLeft(path, over+1, "…")
-		}
-		lines = append(lines, styles.row(path, styles.Faint.Render(counts), i == p.list.cursor, width))
+		counts := strings.Join(p.files[i].counts, " | ")
+		path := draw.Tail(p.files[i].path, width-draw.Width(counts)-4)
+		lines = append(lines, styles.row(path, draw.Faint.Paint(counts), i == p.list.cursor, width))
 	}
 	return lines
 }
@@ -101,16 +98,16 @@ func (p *pager) viewSides(styles Styles, width, height int) []string {
 		return p.viewSide(styles, p.side, width, height)
 	}
 	half := (width - 1) / 2
-	return beside(styles, height, []int{half, width - half - 1}, p.viewSide(styles, 0, half, height), p.viewSide(styles, 1, width-half-1, height))
+	return beside(height, []int{half, width - half - 1}, p.viewSide(styles, 0, half, height), p.viewSide(styles, 1, width-half-1, height))
 }
 
 func (p *pager) viewSide(styles Styles, side, width, height int) []string {
-	style := styles.Faint
+	style := draw.Faint
 	if side == p.side {
 		style = styles.Title
 	}
 	title := "── " + p.subjects[side].name() + " · " + p.summaries[side] + " "
-	lines := []string{style.Render(title) + styles.Faint.Render(strings.Repeat("─", max(width-ansi.StringWidth(title), 0)))}
+	lines := []string{style.Paint(title) + draw.Faint.Paint(strings.Repeat("─", max(width-draw.Width(title), 0)))}
 	for i, end := p.lines.show(p.length(), height-1); i < end; i++ {
 		lines = append(lines, p.viewLine(styles, p.sides[side][i], side == p.side && i == p.lines.cursor, width))
 	}
@@ -128,32 +125,32 @@ func (p *pager) viewLine(styles Styles, l line, selected bool, width int) string
 	// A minified file is one line of megabytes, and only its start can be on the screen.
 	const mostBytesPerColumn = 16
 	text := strings.ToValidUTF8(l.text[:min(len(l.text), (left+max(width, 0))*mostBytesPerColumn)], "")
-	text = fit(gutter+ansi.TruncateLeft(strings.ReplaceAll(text, "\t", "    "), left, ""), width)
-	var style lipgloss.Style
+	text = draw.Fit(gutter+ansi.TruncateLeft(strings.ReplaceAll(text, "\t", "    "), left, ""), width)
+	var style draw.Style
 	switch l.kind {
 	case fileLine:
 		style = styles.Title
 	case hunkLine, noteLine:
-		style = styles.Faint
+		style = draw.Faint
 	case addedLine:
 		style = styles.Added
 	case removedLine:
 		style = styles.Removed
 	}
 	if selected {
-		style = styles.Selected.Inherit(style)
+		style += styles.Selected
 	}
-	return style.Render(text)
+	return style.Paint(text)
 }
 
-func beside(styles Styles, height int, widths []int, left, right []string) []string {
+func beside(height int, widths []int, left, right []string) []string {
 	cell := func(lines []string, y, width int) string {
 		if y >= len(lines) {
-			return fit("", width)
+			return draw.Fit("", width)
 		}
-		return fit(lines[y], width)
+		return draw.Fit(lines[y], width)
 	}
-	rule, lines := styles.Faint.Render("│"), make([]string, max(height, 0))
+	rule, lines := draw.Faint.Paint("│"), make([]string, max(height, 0))
 	for y := range lines {
 		lines[y] = cell(left, y, widths[0]) + rule + cell(right, y, widths[1])
 	}

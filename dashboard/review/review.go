@@ -6,17 +6,17 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/internal/plain"
 )
 
-// Styles are the dashboard's. The zero value draws plain text, which loses no meaning.
+// Styles are the dashboard's. The zero value has no colours, which loses no meaning.
 type Styles struct {
-	Title, Heading, Faint, Attention, Failure lipgloss.Style
+	Title, Heading, Attention, Failure draw.Style
 	// Added and Removed are for the lines of a diff, and Selected for the row under the cursor.
-	Added, Removed, Selected lipgloss.Style
+	Added, Removed, Selected draw.Style
 }
 
 // Result is the message that ends a request. If it arrives after its screen has
@@ -60,29 +60,19 @@ func (s Styles) notice(n notice, width int) []string {
 	return lines[:min(len(lines), maxNoticeLines)]
 }
 
-// wrap breaks text into styled lines that start one column in.
-func wrap(text string, style lipgloss.Style, width int) (lines []string) {
-	for line := range strings.SplitSeq(ansi.Wrap(plain.Text(text), max(width-2, 1), ""), "\n") {
-		lines = append(lines, " "+style.Render(line))
-	}
-	return lines
-}
-
-// fit cuts or pads text, which may be styled, to a width.
-func fit(text string, width int) string {
-	text = ansi.Truncate(text, max(width, 0), "…")
-	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
+func wrap(text string, style draw.Style, width int) []string {
+	return draw.Wrap(plain.Text(text), style, width)
 }
 
 // spread puts right at the end of a line, and gives left what remains.
 func spread(left, right string, width int) string {
-	return fit(fit(left, width-ansi.StringWidth(right)-1)+" "+right, width)
+	return draw.Fit(draw.Fit(left, width-draw.Width(right)-1)+" "+right, width)
 }
 
 // row draws one line of a list.
 func (s Styles) row(left, right string, selected bool, width int) string {
 	if selected {
-		return s.Selected.Render(ansi.Strip(spread(cursorMark+" "+left, right+" ", width)))
+		return s.Selected.Paint(ansi.Strip(spread(cursorMark+" "+left, right+" ", width)))
 	}
 	return spread("  "+left, right+" ", width)
 }
@@ -95,7 +85,7 @@ func frame(body func(height int) []string, foot []string, width, height int) str
 	copy(lines, body(len(lines)))
 	lines = append(lines, foot...)
 	for i := range lines {
-		lines[i] = fit(lines[i], width)
+		lines[i] = draw.Fit(lines[i], width)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -133,7 +123,7 @@ func (w *window) move(key string, count int) bool {
 // show returns the range to draw, scrolling only to keep the cursor in it.
 func (w *window) show(count, height int) (first, end int) {
 	w.height, w.cursor = max(height, 0), max(min(w.cursor, count-1), 0)
-	w.first = max(min(max(w.first, w.cursor-w.height+1), w.cursor, count-w.height), 0)
+	w.first = draw.Scroll(w.first, w.cursor, count, w.height)
 	return w.first, min(w.first+w.height, count)
 }
 

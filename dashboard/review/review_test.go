@@ -10,17 +10,14 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/internal/wire"
 )
 
-var coloured = Styles{
-	Title: lipgloss.NewStyle().Bold(true), Faint: lipgloss.NewStyle().Faint(true), Selected: lipgloss.NewStyle().Background(lipgloss.BrightBlack),
-	Added: lipgloss.NewStyle().Foreground(lipgloss.Green), Removed: lipgloss.NewStyle().Foreground(lipgloss.Red),
-}
+var coloured = Styles{Title: draw.Bold, Selected: draw.Fill(ansi.BrightBlack), Added: draw.Ink(ansi.Green), Removed: draw.Ink(ansi.Red)}
 
 func key(text string) tea.KeyPressMsg { return tea.KeyPressMsg{Code: []rune(text)[0], Text: text} }
 

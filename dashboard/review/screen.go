@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/internal/wire"
 )
@@ -199,9 +200,9 @@ func (s *Screen) View(width, height int) string {
 		case len(s.list.subjects) > 0:
 			return s.list.view(s.styles, width, height)
 		case s.isListed:
-			return wrap("Nothing to review yet. Fleets appear here, and so does a checkpoint whenever an agent starts work in a git repository.", s.styles.Faint, width)
+			return wrap("Nothing to review yet. Fleets appear here, and so does a checkpoint whenever an agent starts work in a git repository.", draw.Faint, width)
 		}
-		return wrap("looking…", s.styles.Faint, width)
+		return wrap("looking…", draw.Faint, width)
 	}, foot, width, height)
 }
 

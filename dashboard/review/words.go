@@ -4,25 +4,19 @@ import (
 	"fmt"
 	"strings"
 
+	"miao/dashboard/words"
 	"miao/internal/wire"
 )
 
 // Short is as much of a sha as a person needs.
 func Short(sha string) string { return fmt.Sprintf("%.10s", sha) }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Summary counts a diff's files and lines.
 func Summary(diff wire.Diff) string {
 	if len(diff.Files) == 0 {
 		return "no changes"
 	}
-	return fmt.Sprintf("%s +%d -%d", count(len(diff.Files)+diff.MoreFiles, "file"), diff.Added, diff.Removed)
+	return fmt.Sprintf("%s +%d -%d", words.Plural(len(diff.Files)+diff.MoreFiles, "file"), diff.Added, diff.Removed)
 }
 
 // Counts says how much of a file changed.
@@ -42,7 +36,7 @@ func Gaps(diff wire.Diff) (gaps []string) {
 		}
 	}
 	if diff.MoreFiles > 0 {
-		gaps = append(gaps, fmt.Sprintf("%s past the limit of %d not shown", count(diff.MoreFiles, "file"), wire.MaxDiffFiles))
+		gaps = append(gaps, fmt.Sprintf("%s past the limit of %d not shown", words.Plural(diff.MoreFiles, "file"), wire.MaxDiffFiles))
 	}
 	return append(append(gaps, named("too large to show", large)...), named("left out", diff.LeftOut)...)
 }
@@ -60,13 +54,13 @@ func named(label string, names []string) []string {
 
 // Merged says what a merge did.
 func Merged(merge wire.Merge) string {
-	said := fmt.Sprintf("staged %s in %s; nothing is committed", count(len(merge.Files), "file"), merge.Repo)
+	said := fmt.Sprintf("staged %s in %s; nothing is committed", words.Plural(len(merge.Files), "file"), merge.Repo)
 	return strings.Join(append([]string{said}, named("left out", merge.LeftOut)...), "\n")
 }
 
 // RolledBack says what a rollback did, and how to undo it.
 func RolledBack(done wire.Rollback) string {
-	said := fmt.Sprintf("restored %s and removed %d; to undo this, roll back to %s", count(len(done.Restored), "file"), len(done.Removed), Short(done.Undo.SHA))
+	said := fmt.Sprintf("restored %s and removed %d; to undo this, roll back to %s", words.Plural(len(done.Restored), "file"), len(done.Removed), Short(done.Undo.SHA))
 	return strings.Join(append([]string{said}, named("left alone", done.Kept)...), "\n")
 }
 

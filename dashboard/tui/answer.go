@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/wire"
@@ -110,7 +111,7 @@ func optionPicker(row wire.Row) *picker {
 	for i, option := range row.Request.Options {
 		choices = append(choices, choice{value: strconv.Itoa(i + 1), label: fmt.Sprint(i+1, " ", option)})
 	}
-	p.above, p.input.Placeholder = bold.paint(row.Request.Summary), "a number, or search"
+	p.above, p.input.Placeholder = draw.Bold.Paint(row.Request.Summary), "a number, or search"
 	p.fill(choices, "")
 	return p
 }
@@ -140,11 +141,11 @@ func (p *requestPanel) update(m *model, msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (p *requestPanel) height(width int) int { return len(wrap(p.text, unstyled, width-2)) + 2 }
+func (p *requestPanel) height(width int) int { return len(draw.Wrap(p.text, draw.Plain, width-2)) + 2 }
 
 func (p *requestPanel) view(m *model, width, height int) string {
-	lines, note := page(wrap(p.text, unstyled, width-2), &p.first, height-2)
-	return box((bold+m.theme.attention).paint("Approve "+p.row.Request.Tool+"?")+note+" "+words.Title(p.row), lines, width, height)
+	lines, note := page(draw.Wrap(p.text, draw.Plain, width-2), &p.first, height-2)
+	return box((draw.Bold+m.theme.attention).Paint("Approve "+p.row.Request.Tool+"?")+note+" "+words.Title(p.row), lines, width, height)
 }
 
 func (*requestPanel) hints(*model) []hint {
@@ -159,7 +160,7 @@ type replyPanel struct {
 }
 
 func (m *model) reply() tea.Cmd {
-	p := &replyPanel{row: m.row(), input: newInput("")}
+	p := &replyPanel{row: m.row(), input: draw.NewInput("")}
 	p.input.Focus()
 	m.panel = p
 	return nil
@@ -192,7 +193,7 @@ func (p *replyPanel) update(m *model, msg tea.Msg) tea.Cmd {
 func (*replyPanel) height(int) int { return 3 }
 
 func (p *replyPanel) view(m *model, width, height int) string {
-	title := m.theme.title.paint("Reply to "+words.Title(p.row)) + faint.paint(" on "+p.row.Host)
+	title := m.theme.title.Paint("Reply to "+words.Title(p.row)) + draw.Faint.Paint(" on "+p.row.Host)
 	return box(title, []string{inputLine(m.theme, &p.input, width-2)}, width, height)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/words"
 	"miao/internal/wire"
 )
@@ -61,14 +62,14 @@ func statusCell(m *model, row wire.Row) cell {
 		text = "? offline"
 	case m.isNarrow():
 	case row.Subagents > 0:
-		text += " " + plural(row.Subagents, "sub")
+		text += " " + words.Plural(row.Subagents, "sub")
 	case row.Tool != "" && row.Status.Busy():
 		text += " " + row.Tool
 	}
 	if m.isNarrow() {
-		return cell{text: fit(text, max(narrowStatus, len([]rune(text)))), style: style}
+		return cell{text: draw.Fit(text, max(narrowStatus, len([]rune(text)))), style: style}
 	}
-	return cell{text: fit(text, wideStatus), style: style}
+	return cell{text: draw.Fit(text, wideStatus), style: style}
 }
 
 // sight says who can see the session: nobody, or only a window elsewhere.
@@ -82,14 +83,14 @@ func sight(m *model, row wire.Row) string {
 	return "👀"
 }
 
-func (m *model) contextStyle(tokens int) style {
+func (m *model) contextStyle(tokens int) draw.Style {
 	switch {
 	case tokens >= m.desk.Config.ContextCritical:
-		return bold + m.theme.failure
+		return draw.Bold + m.theme.failure
 	case tokens >= m.desk.Config.ContextWarning:
 		return m.theme.attention
 	}
-	return unstyled
+	return draw.Plain
 }
 
 func latestCell(m *model, row wire.Row) cell {
@@ -99,7 +100,7 @@ func latestCell(m *model, row wire.Row) cell {
 	case row.Request.ID != "":
 		return cell{text: words.Request(row), style: m.theme.attention}
 	case row.Agent == "" && row.Command != words.Title(row):
-		return cell{text: row.Command, style: faint}
+		return cell{text: row.Command, style: draw.Faint}
 	}
 	return cell{text: reported(row, wire.SkillPrompt, row.LastPrompt)}
 }
@@ -109,7 +110,7 @@ func sessionCells(m *model, rows []wire.Row, i int) []cell {
 	if i < numberedRows {
 		number = strconv.Itoa(i + 1)
 	}
-	name, branch := cell{text: bracket(rows, i), style: bold}, cell{text: row.Branch, style: m.theme.good}
+	name, branch := cell{text: bracket(rows, i), style: draw.Bold}, cell{text: row.Branch, style: m.theme.good}
 	if row.Pinned {
 		name.text += "📌 "
 	}
@@ -126,7 +127,7 @@ func sessionCells(m *model, rows []wire.Row, i int) []cell {
 		dir = cell{m.dirIcon(projectOf(row)) + " ", m.dirStyle(projectOf(row)), row.Dir}
 	}
 	cells := []cell{
-		{text: number, style: faint},
+		{text: number, style: draw.Faint},
 		statusCell(m, row),
 		{text: m.age(row.StatusSince)},
 		{text: sight(m, row)},
@@ -141,7 +142,7 @@ func sessionCells(m *model, rows []wire.Row, i int) []cell {
 	}
 	for i := range cells {
 		if row.Offline || cells[i].text == "n/a" {
-			cells[i].style = faint
+			cells[i].style = draw.Faint
 		}
 	}
 	return cells

@@ -17,10 +17,6 @@ func onRow(needs string, test func(wire.Row) bool) condition {
 	return condition{needs, func(m *model) bool { return m.row().ID != "" && test(m.row()) }}
 }
 
-func onSome(needs string, test func(wire.Row) bool) condition {
-	return condition{needs, func(m *model) bool { return slices.ContainsFunc(m.state.Rows, test) }}
-}
-
 func isLive(r wire.Row) bool    { return !r.Offline && r.Status != wire.StatusLost }
 func isRunning(r wire.Row) bool { return isLive(r) && r.Status != wire.StatusExited }
 func isLost(r wire.Row) bool    { return !r.Offline && r.Status == wire.StatusLost }
@@ -56,9 +52,9 @@ var (
 	previewed    = condition{"", func(m *model) bool { return m.row().ID != "" && m.wantsPreview() }}
 	scrolled     = condition{"", func(m *model) bool { return m.preview.isScrolled() }}
 	severalHosts = condition{"a second host", func(m *model) bool { return len(m.state.Hosts) > 1 }}
-	someWait     = condition{"a row that is waiting for you", func(m *model) bool { return slices.ContainsFunc(m.table.rows, wire.Row.NeedsYou) }}
-	someLost     = onSome("a lost row", isLost)
-	someIdle     = onSome("an idle agent that can be resumed", isIdleAgent)
+	someWait     = condition{"a row that is waiting for you", func(m *model) bool { return m.table.hasWait }}
+	someLost     = condition{"a lost row", func(m *model) bool { return m.census.hasLost }}
+	someIdle     = condition{"an idle agent that can be resumed", func(m *model) bool { return slices.ContainsFunc(m.state.Rows, isIdleAgent) }}
 
 	anyRow      = onRow("", func(wire.Row) bool { return true })
 	inDir       = onRow("a row with a directory", func(r wire.Row) bool { return r.Dir != "" })

@@ -1,6 +1,10 @@
 package tui
 
-import tea "charm.land/bubbletea/v2"
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"miao/dashboard/draw"
+)
 
 // confirmPanel runs something on y, and goes back on any other key.
 type confirmPanel struct {
@@ -17,13 +21,13 @@ func (p *confirmPanel) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (p *confirmPanel) lines(width int) []string {
-	return append(wrap(p.text, unstyled, width-2), "", " Press "+bold.paint("y")+" to "+p.yes+".")
+	return append(draw.Wrap(p.text, draw.Plain, width-2), "", " Press "+draw.Bold.Paint("y")+" to "+p.yes+".")
 }
 
 func (p *confirmPanel) height(width int) int { return len(p.lines(width)) + 2 }
 
 func (p *confirmPanel) view(m *model, width, height int) string {
-	return box((bold + m.theme.attention).paint(p.title), p.lines(width), width, height)
+	return box((draw.Bold + m.theme.attention).Paint(p.title), p.lines(width), width, height)
 }
 
 func (p *confirmPanel) hints(*model) []hint { return []hint{{"y", p.yes}, {"esc", "cancel"}} }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/wire"
@@ -46,7 +46,7 @@ type moment struct {
 
 type wrapping struct {
 	text  string
-	style style
+	style draw.Style
 	width int
 }
 
@@ -101,9 +101,9 @@ func (d *detail) request(m *model, width int) []string {
 		text = strings.TrimSuffix(question+"\n\n"+text, "\n\n"+row.Request.Summary)
 	}
 	if of := (wrapping{strings.TrimSpace(text), m.theme.attention, width}); of != d.wrapped.of {
-		d.wrapped.of, d.wrapped.lines = of, wrap(of.text, of.style, width)
+		d.wrapped.of, d.wrapped.lines = of, draw.Wrap(of.text, of.style, width)
 	}
-	heading := " " + (bold + m.theme.attention).paint("◆ "+cmp.Or(row.Request.Tool, "It asks"))
+	heading := " " + (draw.Bold + m.theme.attention).Paint("◆ "+cmp.Or(row.Request.Tool, "It asks"))
 	return append([]string{heading}, d.wrapped.lines...)
 }
 
@@ -132,7 +132,7 @@ func (d *detail) facts(m *model) [][2]string {
 		fleet = fmt.Sprint("member ", member)
 	}
 	if row.Subagents > 0 {
-		doing = strings.TrimPrefix(doing+", "+plural(row.Subagents, "subagent"), ", ")
+		doing = strings.TrimPrefix(doing+", "+words.Plural(row.Subagents, "subagent"), ", ")
 	}
 	build := words.Build(row)
 	if build != "" {
@@ -149,7 +149,7 @@ func (d *detail) facts(m *model) [][2]string {
 		{"Agent", row.Agent}, {"Model", reported(row, wire.SkillModel, row.Model)},
 		{"Context", reported(row, wire.SkillContext, words.Tokens(row.ContextTokens))},
 		{"Dir", row.Dir}, {"Branch", row.Branch}, {"Worktree", row.Worktree}, {"Fleet", fleet},
-		{"Title", row.Title}, {"Prompt", ansi.Truncate(reported(row, wire.SkillPrompt, row.LastPrompt), 200, "…")},
+		{"Title", row.Title}, {"Prompt", draw.Cut(reported(row, wire.SkillPrompt, row.LastPrompt), 200, "…")},
 		{"Command", words.Short(row.Command)}, {"Windows", fmt.Sprint(row.Clients)},
 		{"Id", row.Host + "/" + row.ID}, {"Convo", row.ConversationID},
 	}
@@ -160,14 +160,14 @@ func (d *detail) view(m *model, width, height int) string {
 	across := max((width-2)/factWidth, 1)
 	each := (width - 2) / across
 	for _, fact := range d.facts(m) {
-		label := " " + m.theme.heading.paint(fit(fact[0], labelWidth-1))
+		label := " " + m.theme.heading.Paint(draw.Fit(fact[0], labelWidth-1))
 		switch {
 		case fact[1] == "":
 		case across > 1:
-			facts = append(facts, fit(label+" "+fact[1], each))
+			facts = append(facts, draw.Fit(label+" "+fact[1], each))
 		default:
-			for _, line := range wrap(fact[1], unstyled, width-2-labelWidth) {
-				facts, label = append(facts, label+line), fit("", labelWidth)
+			for _, line := range draw.Wrap(fact[1], draw.Plain, width-2-labelWidth) {
+				facts, label = append(facts, label+line), draw.Fit("", labelWidth)
 			}
 		}
 	}
@@ -179,5 +179,5 @@ func (d *detail) view(m *model, width, height int) string {
 		lines = append(lines, strings.Join(facts[:min(across, len(facts))], ""))
 	}
 	lines, note := page(lines, &d.first, height-2)
-	return box(m.theme.title.paint("Detail")+note, lines, width, height)
+	return box(m.theme.title.Paint("Detail")+note, lines, width, height)
 }

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/kballard/go-shellquote"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/internal/paths"
 	"miao/internal/plain"
@@ -196,13 +197,13 @@ func (p *dirPicker) update(m *model, msg tea.Msg) tea.Cmd {
 
 func (p *dirPicker) view(m *model, width, height int) string {
 	r := p.request
-	p.above = bold.paint(r.Agent) + " on " + m.hostIcon(r.Host) + " " + bold.paint(r.Host)
+	p.above = draw.Bold.Paint(r.Agent) + " on " + m.hostIcon(r.Host) + " " + draw.Bold.Paint(r.Host)
 	if r.Worktree {
-		p.above += m.theme.good.paint(" in a new worktree")
+		p.above += m.theme.good.Paint(" in a new worktree")
 	}
 	for _, option := range []string{r.Name, shellquote.Join(r.Args...), r.Prompt} {
 		if option != "" {
-			p.above += faint.paint(" · " + plain.Line(option))
+			p.above += draw.Faint.Paint(" · " + plain.Line(option))
 		}
 	}
 	return p.picker.view(m, width, height)

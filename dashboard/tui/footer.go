@@ -7,8 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
+	"miao/dashboard/draw"
 	"miao/internal/plain"
 )
 
@@ -92,14 +91,14 @@ func (f *footer) expire(now time.Time) {
 	}
 }
 
-func (t theme) message(said message) style {
+func (t theme) message(said message) draw.Style {
 	if said.isError {
 		return t.failure
 	}
-	return unstyled
+	return draw.Plain
 }
 
-// height spares the usual footer a look at every row for the keys that it offers.
+// height spares the usual footer being drawn for each layout.
 func (f *footer) height(m *model) int {
 	if f.text == "" && m.front() == nil && m.keys.prefix == "" {
 		return 1
@@ -108,30 +107,30 @@ func (f *footer) height(m *model) int {
 }
 
 func (f *footer) view(m *model) (lines []string) {
-	draw := func(hints ...hint) (parts []string) {
+	paint := func(hints ...hint) (parts []string) {
 		for _, h := range hints {
-			parts = append(parts, m.theme.heading.paint(h.key)+" "+faint.paint(h.action))
+			parts = append(parts, m.theme.heading.Paint(h.key)+" "+draw.Faint.Paint(h.action))
 		}
 		return parts
 	}
 	if f.text != "" {
-		lines = wrap(f.text, m.theme.message(f.message), m.width)
+		lines = draw.Wrap(f.text, m.theme.message(f.message), m.width)
 		lines = lines[:min(len(lines), maxMessageLines)]
 	}
 	switch help := m.keys.label("help"); {
 	case m.front() != nil:
 		// A panel's keys are in no help, so they may take more lines.
-		keys := flow(draw(m.front().hints(m)...), m.width)
+		keys := flow(paint(m.front().hints(m)...), m.width)
 		return append(lines, keys[:min(len(keys), max(m.height/10, 1))]...)
 	case m.keys.prefix != "":
-		menu := inColumns(draw(m.keys.following(m)...), m.width)
+		menu := inColumns(paint(m.keys.following(m)...), m.width)
 		return menu[:min(len(menu), max(m.height-1-leastPane, 1))]
 	case help != "":
-		last := "  " + draw(hint{help, "help"})[0] + " "
-		room := m.width - ansi.StringWidth(last)
-		return append(lines, fit(joinWhileFits(draw(m.keys.offered(m)...), room), room)+last)
+		last := "  " + paint(hint{help, "help"})[0] + " "
+		room := m.width - draw.Width(last)
+		return append(lines, draw.Fit(joinWhileFits(paint(m.keys.offered(m)...), room), room)+last)
 	}
-	return append(lines, joinWhileFits(draw(m.keys.offered(m)...), m.width))
+	return append(lines, joinWhileFits(paint(m.keys.offered(m)...), m.width))
 }
 
 // flow puts on each line as many parts as fit.
@@ -147,15 +146,15 @@ func flow(parts []string, width int) (lines []string) {
 func inColumns(parts []string, width int) []string {
 	widest := 1
 	for _, part := range parts {
-		widest = max(widest, ansi.StringWidth(part)+2)
+		widest = max(widest, draw.Width(part)+2)
 	}
 	across := max((width-1)/widest, 1)
 	lines := make([]string, max((len(parts)+across-1)/across, 1))
 	for i, part := range parts {
-		lines[i%len(lines)] += fit(part, widest)
+		lines[i%len(lines)] += draw.Fit(part, widest)
 	}
 	for i, line := range lines {
-		lines[i] = ansi.Truncate(" "+strings.TrimRight(line, " "), width, "")
+		lines[i] = draw.Cut(" "+strings.TrimRight(line, " "), width, "")
 	}
 	return lines
 }

@@ -6,7 +6,8 @@ import (
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
+
+	"miao/dashboard/draw"
 )
 
 // field is a line of text or, if it has choices, one of those.
@@ -16,22 +17,13 @@ type field struct {
 	choices     []string
 }
 
-func newInput(value string) textinput.Model {
-	input := textinput.New()
-	input.Prompt = ""
-	// The terminal's own colours, and a cursor that needs no timer.
-	input.SetStyles(textinput.Styles{Focused: textinput.StyleState{Placeholder: lipgloss.NewStyle().Faint(true)}})
-	input.SetValue(value)
-	return input
-}
-
 func inputLine(t theme, input *textinput.Model, width int) string {
 	input.SetWidth(max(width-5, 1))
-	return " " + t.choices.cursor.paint("> ") + input.View()
+	return " " + t.choices.cursor.Paint("> ") + input.View()
 }
 
 func newField(label, value, help string, choices ...string) field {
-	return field{label, help, newInput(value), choices}
+	return field{label, help, draw.NewInput(value), choices}
 }
 
 // form asks for values. An error from submit keeps it open.
@@ -92,7 +84,7 @@ func (f *field) choose(by int) {
 func (f *form) height(width int) int {
 	help := 0
 	for _, field := range f.fields {
-		help = max(help, len(wrap(field.help, faint, width-2)))
+		help = max(help, len(draw.Wrap(field.help, draw.Faint, width-2)))
 	}
 	return len(f.fields) + help + 3
 }
@@ -101,7 +93,7 @@ func (f *form) view(m *model, width, height int) string {
 	const labelWidth = 12
 	t, lines := m.theme, []string{}
 	for i := range f.fields {
-		field, label := &f.fields[i], unstyled
+		field, label := &f.fields[i], draw.Plain
 		if i == f.current {
 			label = t.choices.cursor
 		}
@@ -110,10 +102,10 @@ func (f *form) view(m *model, width, height int) string {
 		if field.choices != nil {
 			value = "‹ " + field.input.Value() + " ›"
 		}
-		lines = append(lines, " "+label.paint(fit(field.label, labelWidth))+value)
+		lines = append(lines, " "+label.Paint(draw.Fit(field.label, labelWidth))+value)
 	}
-	lines = append(append(lines, ""), wrap(f.fields[f.current].help, faint, width-2)...)
-	return box(t.title.paint(f.title), lines, width, height)
+	lines = append(append(lines, ""), draw.Wrap(f.fields[f.current].help, draw.Faint, width-2)...)
+	return box(t.title.Paint(f.title), lines, width, height)
 }
 
 func (f *form) hints(*model) []hint {

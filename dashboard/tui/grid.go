@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"miao/dashboard/draw"
 )
 
 // column says how one column of a grid gives way on a narrow screen.
@@ -27,44 +27,44 @@ func (c column) gap() int {
 
 type cell struct {
 	text  string
-	style style
+	style draw.Style
 	// path follows text, and loses its start if they do not fit.
 	path string
 }
 
 // grid draws a heading and rows in width columns, marking the row at cursor.
 func (t theme) grid(s selection, columns []column, rows [][]cell, cursor, width int) []string {
-	indent := fit("", ansi.StringWidth(s.symbol))
+	indent := draw.Fit("", draw.Width(s.symbol))
 	width -= len(indent)
 	widths := share(columns, rows, width-1)
-	draw := func(cells []cell, base style) string {
+	paint := func(cells []cell, base draw.Style) string {
 		var line strings.Builder
 		rest := width
 		for i, c := range cells {
 			if widths[i] > 0 {
 				if c.path != "" {
-					c.text += tail(c.path, widths[i]-ansi.StringWidth(c.text))
+					c.text += draw.Tail(c.path, widths[i]-draw.Width(c.text))
 				}
-				if base != unstyled && !s.isSubtle {
-					c.style = bold // the marks say as much as the colours
+				if base != draw.Plain && !s.isSubtle {
+					c.style = draw.Bold // the marks say as much as the colours
 				}
 				gap := min(columns[i].gap(), rest-widths[i])
-				line.WriteString((base + c.style).paint(fit(c.text, widths[i]) + "  "[:gap]))
+				line.WriteString((base + c.style).Paint(draw.Fit(c.text, widths[i]) + "  "[:gap]))
 				rest -= widths[i] + gap
 			}
 		}
-		return line.String() + base.paint(fit("", rest))
+		return line.String() + base.Paint(draw.Fit("", rest))
 	}
 	headings := make([]cell, len(columns))
 	for i, c := range columns {
 		headings[i] = cell{text: c.heading, style: t.heading}
 	}
-	lines := []string{indent + draw(headings, unstyled)}
+	lines := []string{indent + paint(headings, draw.Plain)}
 	for y, cells := range rows {
 		if y == cursor {
-			lines = append(lines, s.cursor.paint(s.symbol)+draw(cells, s.bar))
+			lines = append(lines, s.cursor.Paint(s.symbol)+paint(cells, s.bar))
 		} else {
-			lines = append(lines, indent+draw(cells, unstyled))
+			lines = append(lines, indent+paint(cells, draw.Plain))
 		}
 	}
 	return lines
@@ -76,7 +76,7 @@ func share(columns []column, rows [][]cell, room int) []int {
 	widths, wanted, order := make([]int, len(columns)), make([]int, len(columns)), make([]int, len(columns))
 	for i, c := range columns {
 		for _, cells := range rows {
-			wanted[i] = max(wanted[i], min(ansi.StringWidth(cells[i].text)+ansi.StringWidth(cells[i].path), c.most))
+			wanted[i] = max(wanted[i], min(draw.Width(cells[i].text)+draw.Width(cells[i].path), c.most))
 		}
 		if order[i] = i; wanted[i] > 0 {
 			wanted[i] = max(wanted[i], len(c.heading))
@@ -99,9 +99,4 @@ func share(columns []column, rows [][]cell, room int) []int {
 		}
 	}
 	return widths
-}
-
-// scroll returns the first of the rows to show, moving it only to keep the cursor in view.
-func scroll(first, cursor, count, shown int) int {
-	return max(min(max(first, cursor-shown+1), cursor, count-shown), 0)
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+
+	"miao/dashboard/draw"
 )
 
 const (
@@ -25,31 +27,31 @@ func (p *helpPanel) update(m *model, msg tea.Msg) tea.Cmd {
 // helpLines dims the keys that would do nothing now.
 func helpLines(m *model, width int) (lines []string) {
 	t, keyWidth, group := m.theme, min(helpKeyWidth, width/3), ""
-	add := func(in, keys, help string, style style) {
+	add := func(in, keys, help string, style draw.Style) {
 		if in != group {
-			lines, group = append(lines, "", " "+bold.paint(in)), in
+			lines, group = append(lines, "", " "+draw.Bold.Paint(in)), in
 		}
-		left, right := wrap(keys, style+t.heading, keyWidth+2), wrap(help, style, width-keyWidth-1)
+		left, right := draw.Wrap(keys, style+t.heading, keyWidth+2), draw.Wrap(help, style, width-keyWidth-1)
 		for i := range max(len(left), len(right)) {
 			left, right = append(left, ""), append(right, "")
-			lines = append(lines, fit(left[i], keyWidth+1)+right[i])
+			lines = append(lines, draw.Fit(left[i], keyWidth+1)+right[i])
 		}
 	}
 	for _, c := range m.keys.commands {
-		style := unstyled
+		style := draw.Plain
 		if !c.when.holds(m) {
-			style = faint
+			style = draw.Faint
 		}
 		if len(c.keys) > 0 && c.help != "" {
 			add(c.group, c.spelled(), c.help, style)
 		}
 	}
-	add("In a session", m.desk.Config.DetachKey.String(), "detach", unstyled)
-	add("In a session", "ctrl+v", "paste the clipboard's image", unstyled)
-	add("Marks", "🙈", "no window shows it", unstyled)
-	add("Marks", "👀", "only a window elsewhere shows it", unstyled)
-	add("Marks", "🌿", "it works in a git worktree", unstyled)
-	add("Marks", "☕", "this machine is to stay awake", unstyled)
+	add("In a session", m.desk.Config.DetachKey.String(), "detach", draw.Plain)
+	add("In a session", "ctrl+v", "paste the clipboard's image", draw.Plain)
+	add("Marks", "🙈", "no window shows it", draw.Plain)
+	add("Marks", "👀", "only a window elsewhere shows it", draw.Plain)
+	add("Marks", "🌿", "it works in a git worktree", draw.Plain)
+	add("Marks", "☕", "this machine is to stay awake", draw.Plain)
 	return lines[1:]
 }
 
@@ -70,12 +72,12 @@ func (p *helpPanel) view(m *model, width, height int) string {
 			if i == len(lines) {
 				lines = append(lines, "")
 			}
-			lines[i] = fit(lines[i], column*columnWidth) + strings.TrimRight(line, " ")
+			lines[i] = draw.Fit(lines[i], column*columnWidth) + strings.TrimRight(line, " ")
 		}
 		all = all[min(end+1, len(all)):]
 	}
 	lines, note := page(lines, &p.first, height-2)
-	return box(m.theme.title.paint("Keys")+note, lines, width, height)
+	return box(m.theme.title.Paint("Keys")+note, lines, width, height)
 }
 
 func (*helpPanel) hints(*model) []hint { return []hint{{"esc", "close"}, {"j k", "scroll"}} }

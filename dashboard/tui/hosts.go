@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/prefs"
@@ -115,11 +116,11 @@ func (p *hostsPanel) view(m *model, width, height int) string {
 	trouble := hostDetails(t, p.hostAt(m, 0), width-2)
 	for i, h := range m.state.Hosts {
 		if h.Error != "" && i != cursor && len(trouble)+len(m.state.Hosts)+tableChrome < height {
-			trouble = append(trouble, " "+faint.paint(words.Trouble(h)))
+			trouble = append(trouble, " "+draw.Faint.Paint(words.Trouble(h)))
 		}
 	}
 	shown := max(height-3-len(trouble), 1)
-	p.first = scroll(p.first, cursor, len(m.state.Hosts), shown)
+	p.first = draw.Scroll(p.first, cursor, len(m.state.Hosts), shown)
 	var rows [][]cell
 	for _, h := range m.state.Hosts[p.first:min(p.first+shown, len(m.state.Hosts))] {
 		mark, style := t.hostState(h.State)
@@ -131,7 +132,7 @@ func (p *hostsPanel) view(m *model, width, height int) string {
 			pastes = "📋 " + string(h.Clipboard)
 		}
 		rows = append(rows, []cell{
-			{text: m.hostIcon(h.Name) + " " + h.Name, style: bold},
+			{text: m.hostIcon(h.Name) + " " + h.Name, style: draw.Bold},
 			{text: fmt.Sprintf("%s %s", mark, h.State), style: style},
 			{text: cmp.Or(h.Target, "this machine")},
 			{text: strconv.Itoa(h.Sessions)},
@@ -147,23 +148,23 @@ func (p *hostsPanel) view(m *model, width, height int) string {
 		{"HOST", 10, 24, 0, false}, {"STATE", 12, 12, 1, false}, {"TARGET", 12, 40, 8, false}, {"SESSIONS", 4, 4, 2, false}, {"LATENCY", 8, 8, 3, false},
 		{"CPU", 4, 4, 4, false}, {"MEM", 4, 4, 5, false}, {"SERVER", 8, 20, 7, false}, {"PASTE", 5, 9, 6, false}, {"FORWARDS", 8, 60, 9, false},
 	}
-	return box(t.title.paint("Hosts"), append(t.grid(t.sessions, columns, rows, cursor-p.first, width-2), trouble...), width, height)
+	return box(t.title.Paint("Hosts"), append(t.grid(t.sessions, columns, rows, cursor-p.first, width-2), trouble...), width, height)
 }
 
 func hostDetails(t theme, host wire.Host, width int) []string {
 	lines := []string{""}
 	if host.Progress.Step != "" {
-		lines = append(lines, wrap(host.Progress.String(), unstyled, width)...)
+		lines = append(lines, draw.Wrap(host.Progress.String(), draw.Plain, width)...)
 	}
 	if host.Error != "" {
-		lines = append(lines, wrap(words.Trouble(host), t.failure, width)...)
+		lines = append(lines, draw.Wrap(words.Trouble(host), t.failure, width)...)
 	}
 	for _, warning := range words.Warnings(host) {
-		lines = append(lines, wrap(warning, t.attention, width)...)
+		lines = append(lines, draw.Wrap(warning, t.attention, width)...)
 	}
 	for _, f := range host.Forwards {
 		if f.Error == "" {
-			lines = append(lines, wrap("forward "+f.String(), faint, width)...)
+			lines = append(lines, draw.Wrap("forward "+f.String(), draw.Faint, width)...)
 		}
 	}
 	return lines

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/internal/config"
 	"miao/internal/plain"
 	"miao/internal/prefs"
@@ -39,10 +39,10 @@ func derivedIcon(icons []string, name string) string {
 
 // asIcon is text padded to two columns, or "" if it is no icon.
 func asIcon(text string) string {
-	if width := ansi.StringWidth(text); width < 1 || width > 2 || plain.Line(text) != text {
+	if width := draw.Width(text); width < 1 || width > 2 || plain.Line(text) != text {
 		return ""
 	}
-	return fit(text, 2)
+	return draw.Fit(text, 2)
 }
 
 func (m *model) hostIcon(name string) string {
@@ -66,14 +66,14 @@ func (m *model) dirIcon(dir string) string {
 	return cmp.Or(asIcon(m.prefs.Dirs[dir].Icon), derivedIcon(dirIcons, dir))
 }
 
-func (m *model) dirStyle(dir string) style {
+func (m *model) dirStyle(dir string) draw.Style {
 	name := config.Color(m.prefs.Dirs[dir].Color)
 	if name == "" {
-		return unstyled
+		return draw.Plain
 	} else if _, err := name.Code(); err != nil {
-		return unstyled
+		return draw.Plain
 	}
-	return ink(colorOn(m.theme.background, name))
+	return draw.Ink(colorOn(m.theme.background, name))
 }
 
 // iconPicker chooses "" for the icon that is derived from the name.
@@ -107,7 +107,7 @@ func (m *model) editDir() tea.Cmd {
 	})
 	choices := []choice{{label: "none"}}
 	for _, name := range dirColors {
-		choices = append(choices, choice{value: name, label: name, style: ink(colorOn(m.theme.background, config.Color(name)))})
+		choices = append(choices, choice{value: name, label: name, style: draw.Ink(colorOn(m.theme.background, config.Color(name)))})
 	}
 	colors.typed = func(text string) (choice, bool) {
 		_, err := config.Color(text).Code()

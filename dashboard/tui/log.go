@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 )
 
@@ -47,17 +48,17 @@ func (p *logPanel) view(m *model, width, height int) string {
 	}
 	var lines []string
 	for _, entry := range entries {
-		stamp := faint.paint(" " + entry.at.Local().Format(time.TimeOnly))
-		for _, line := range wrap(entry.text, m.theme.message(entry), width-3-len(time.TimeOnly)) {
-			lines, stamp = append(lines, stamp+line), fit("", 1+len(time.TimeOnly))
+		stamp := draw.Faint.Paint(" " + entry.at.Local().Format(time.TimeOnly))
+		for _, line := range draw.Wrap(entry.text, m.theme.message(entry), width-3-len(time.TimeOnly)) {
+			lines, stamp = append(lines, stamp+line), draw.Fit("", 1+len(time.TimeOnly))
 		}
 	}
 	if len(lines) == 0 {
-		lines = wrap("Nothing yet.", faint, width-2)
+		lines = draw.Wrap("Nothing yet.", draw.Faint, width-2)
 	}
 	hidden := max(len(lines)-height+2, 0)
 	p.above = max(min(p.above, hidden), 0)
-	return box(m.theme.title.paint(title), lines[hidden-p.above:], width, height)
+	return box(m.theme.title.Paint(title), lines[hidden-p.above:], width, height)
 }
 
 func (*logPanel) hints(*model) []hint { return []hint{{"esc", "back"}, {"j k", "scroll"}} }

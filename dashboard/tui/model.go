@@ -54,6 +54,7 @@ type model struct {
 	width, height int
 	now           time.Time
 	state         client.State
+	census        census
 
 	table     table
 	preview   preview
@@ -165,6 +166,7 @@ func (m *model) front() panel {
 
 func (m *model) takeState() (changed <-chan struct{}) {
 	m.state, changed = m.source.State()
+	m.census = takeCensus(m.state.Rows)
 	m.table.setRows(m.state.Rows)
 	m.preview.forgetAllBut(m.state)
 	return changed

@@ -119,7 +119,7 @@ func (m *model) seen(row wire.Row) tea.Cmd {
 
 func (m *model) attachAll() tea.Cmd {
 	rows := m.rowsThat(isUnseen)
-	m.footer.say("opening " + plural(len(rows), "window"))
+	m.footer.say("opening " + words.Plural(len(rows), "window"))
 	return m.openInBackground(rows, windows.How{})
 }
 

@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/internal/wire"
 )
 
@@ -19,7 +20,7 @@ type choice struct {
 	value string
 	// label and note are what a search looks at.
 	icon, label, note string
-	style             style
+	style             draw.Style
 }
 
 // picker is a list with a fuzzy search.
@@ -40,7 +41,7 @@ type picker struct {
 }
 
 func newPicker(title string, back panel, choose func(*model, string) tea.Cmd) *picker {
-	p := &picker{title: title, back: back, choose: choose, input: newInput(""), empty: "Nothing matches."}
+	p := &picker{title: title, back: back, choose: choose, input: draw.NewInput(""), empty: "Nothing matches."}
 	p.input.Focus()
 	return p
 }
@@ -155,20 +156,20 @@ func (p *picker) view(m *model, width, height int) string {
 		lines = append(lines, " "+p.above)
 	}
 	lines = append(lines, inputLine(t, &p.input, width-2))
-	p.first = scroll(p.first, p.cursor, len(p.matches), shown)
+	p.first = draw.Scroll(p.first, p.cursor, len(p.matches), shown)
 	var rows [][]cell
 	for _, c := range p.matches[p.first:min(p.first+shown, len(p.matches))] {
 		label := cell{text: c.label, style: c.style}
 		if isPath(c.label) {
 			label = cell{path: c.label, style: c.style}
 		}
-		rows = append(rows, []cell{{text: c.icon}, label, {text: c.note, style: faint}})
+		rows = append(rows, []cell{{text: c.icon}, label, {text: c.note, style: draw.Faint}})
 	}
 	columns := []column{{"", 2, 2, 0, true}, {"", min(24, width/2), wire.MaxDimension, 1, false}, {"", 8, wire.MaxDimension, 2, false}}
 	if lines = append(lines, t.grid(t.choices, columns, rows, p.cursor-p.first, width-2)[1:]...); len(rows) == 0 {
-		lines = append(lines, wrap(p.empty, faint, width-2)...)
+		lines = append(lines, draw.Wrap(p.empty, draw.Faint, width-2)...)
 	}
-	return box(t.title.paint(p.title), lines, width, height)
+	return box(t.title.Paint(p.title), lines, width, height)
 }
 
 func (*picker) hints(*model) []hint {

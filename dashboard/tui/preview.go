@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/vt"
@@ -151,7 +152,7 @@ func (p *preview) view(m *model, width, height int) string {
 		if key := m.keys.label("focus"); key != "" {
 			text += " Press " + key + " to resume it."
 		}
-		lines = wrap(text, faint, width-2)
+		lines = draw.Wrap(text, draw.Faint, width-2)
 	case p.past != nil:
 		hidden := max(len(p.past.lines)-height+2, 0)
 		if !p.past.at.IsZero() {
@@ -160,9 +161,9 @@ func (p *preview) view(m *model, width, height int) string {
 		lines = slices.Clone(p.past.lines[max(hidden-p.above, 0):])
 		state = fmt.Sprintf("paused ↑%d ", p.above)
 	case known && len(lines) == 0:
-		lines = wrap("The screen is empty.", faint, width-2)
+		lines = draw.Wrap("The screen is empty.", draw.Faint, width-2)
 	case row.Offline && !known:
-		lines = wrap(row.Host+" is out of reach. The screen will be here when it is back.", faint, width-2)
+		lines = draw.Wrap(row.Host+" is out of reach. The screen will be here when it is back.", draw.Faint, width-2)
 	}
 	if row.Offline && known && m.now.Sub(last.at) >= time.Duration(m.desk.Config.PreviewStaleSecs)*time.Second {
 		state += "offline, " + m.age(last.at) + " old "
@@ -173,7 +174,7 @@ func (p *preview) view(m *model, width, height int) string {
 	if p.left > 0 {
 		widest := 0
 		for _, line := range lines {
-			widest = max(widest, ansi.StringWidth(line))
+			widest = max(widest, draw.Width(line))
 		}
 		p.left = min(p.left, max(widest-width+2, 0))
 	}
@@ -181,9 +182,9 @@ func (p *preview) view(m *model, width, height int) string {
 		state += fmt.Sprintf("→%d ", p.left)
 	}
 	for i, line := range lines {
-		lines[i] = ansi.Truncate(ansi.TruncateLeft(line, p.left, ""), width-2, "") + ansi.ResetStyle
+		lines[i] = draw.Cut(ansi.TruncateLeft(line, p.left, ""), width-2, "") + ansi.ResetStyle
 	}
-	return box((bold+t.attention).paint(state)+t.title.paint(words.Title(row))+faint.paint(" "+row.Host+":"+row.Dir), lines, width, height)
+	return box((draw.Bold+t.attention).Paint(state)+t.title.Paint(words.Title(row))+draw.Faint.Paint(" "+row.Host+":"+row.Dir), lines, width, height)
 }
 
 // end is the last lines of the screen, where agents ask their questions.

@@ -8,6 +8,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/internal/wire"
 )
 
@@ -20,7 +21,7 @@ type question struct {
 
 // ask is the dashboard's client.Ask. It runs outside the event loop.
 func (m *model) ask(ctx context.Context, prompt wire.Prompt) wire.Answer {
-	q := &question{prompt, make(chan wire.Answer, 1), newInput("")}
+	q := &question{prompt, make(chan wire.Answer, 1), draw.NewInput("")}
 	if q.input.Focus(); prompt.Secret {
 		q.input.EchoMode = textinput.EchoPassword
 	}
@@ -56,9 +57,9 @@ func (q *question) update(m *model, msg tea.Msg) tea.Cmd {
 
 func (q *question) view(m *model, width, height int) string {
 	t := m.theme
-	lines := append([]string{""}, wrap(strings.Join(q.prompt.Lines, "\n"), unstyled, width-2)...)
+	lines := append([]string{""}, draw.Wrap(strings.Join(q.prompt.Lines, "\n"), draw.Plain, width-2)...)
 	lines = append(lines, "", inputLine(t, &q.input, width-2))
-	return box((bold + t.attention).paint(q.prompt.Host+" asks"), lines[max(len(lines)-height+2, 0):], width, height)
+	return box((draw.Bold + t.attention).Paint(q.prompt.Host+" asks"), lines[max(len(lines)-height+2, 0):], width, height)
 }
 
 func (*question) hints(*model) []hint { return []hint{{"enter", "answer"}, {"esc", "cancel"}} }

@@ -105,7 +105,7 @@ func (m *model) restart() tea.Cmd {
 
 func (m *model) restartAll() tea.Cmd {
 	m.panel = &confirmPanel{
-		title: "Restart " + plural(len(m.rowsThat(isIdleAgent)), "idle agent") + "?", yes: "restart",
+		title: "Restart " + words.Plural(len(m.rowsThat(isIdleAgent)), "idle agent") + "?", yes: "restart",
 		text: "Each goes on with its conversation. What you have typed into one but not sent is lost.",
 		// Some may have gone back to work since.
 		run: func(m *model) tea.Cmd {
@@ -121,7 +121,7 @@ func (m *model) continueAll(rows []wire.Row, how wire.Continuation, doing, done 
 		if count == 1 && len(rows) == 1 {
 			return words.Title(rows[0])
 		}
-		return plural(count, "session")
+		return words.Plural(count, "session")
 	}
 	m.footer.hold(doing + " " + name(len(rows)) + "…")
 	manager := m.native.manager

@@ -22,11 +22,11 @@ type screen interface {
 type screenPanel struct{ screen }
 
 func (m *model) launchFleet() tea.Cmd {
-	return m.showScreen(review.NewLauncher(m.ctx, m.desk, m.here("").Host, projectOf(m.row()), m.theme.review))
+	return m.showScreen(review.NewLauncher(m.ctx, m.desk, m.here("").Host, projectOf(m.row()), m.theme.review()))
 }
 
 func (m *model) review() tea.Cmd {
-	return m.showScreen(review.NewScreen(m.ctx, m.desk, m.here("").Host, m.row().Dir, m.theme.review))
+	return m.showScreen(review.NewScreen(m.ctx, m.desk, m.here("").Host, m.row().Dir, m.theme.review()))
 }
 
 func (m *model) showScreen(s screen) tea.Cmd {
@@ -70,7 +70,7 @@ func (p *screenPanel) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (p *screenPanel) view(m *model, width, height int) string {
-	return box(m.theme.title.paint(plain.Line(p.Title())), strings.Split(p.View(width-2, height-2), "\n"), width, height)
+	return box(m.theme.title.Paint(plain.Line(p.Title())), strings.Split(p.View(width-2, height-2), "\n"), width, height)
 }
 
 func (p *screenPanel) hints(*model) (hints []hint) {

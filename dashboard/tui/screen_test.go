@@ -101,13 +101,6 @@ func TestLightBackgroundChangesOnlyPaleColours(t *testing.T) {
 	}
 }
 
-func TestWrappingKeepsFlagsAndIndents(t *testing.T) {
-	got := strings.Join(wrap("  npm install --save-dev 0123456789abcdefXYZ\n\n宽宽宽宽宽宽宽宽宽", unstyled, 18), "|")
-	if want := "   npm install| --save-dev| 0123456789abcdef| XYZ| | 宽宽宽宽宽宽宽宽| 宽"; got != want {
-		t.Fatalf("got %q", got)
-	}
-}
-
 func TestEmojiHaveOneWidthByEitherMeasure(t *testing.T) {
 	rows := many(1)
 	rows[0].Name = "👩‍💻 ❤️ 👍🏽 🇯🇵"

@@ -6,6 +6,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/internal/plain"
 )
 
@@ -13,7 +14,7 @@ import (
 type searchPanel struct{ input textinput.Model }
 
 func (m *model) search() tea.Cmd {
-	p := &searchPanel{newInput(m.table.filter.query)}
+	p := &searchPanel{draw.NewInput(m.table.filter.query)}
 	p.input.Placeholder = "name, host, agent, status, directory, branch or prompt"
 	p.input.Focus()
 	m.panel = p
@@ -57,7 +58,7 @@ func (p *searchPanel) update(m *model, msg tea.Msg) tea.Cmd {
 func (*searchPanel) height(int) int { return 3 }
 
 func (p *searchPanel) view(m *model, width, height int) string {
-	return box(m.theme.title.paint("Search"), []string{inputLine(m.theme, &p.input, width-2)}, width, height)
+	return box(m.theme.title.Paint("Search"), []string{inputLine(m.theme, &p.input, width-2)}, width, height)
 }
 
 func (*searchPanel) hints(*model) []hint {

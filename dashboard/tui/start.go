@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/sessions"
 	"miao/dashboard/windows"
 	"miao/internal/plain"
@@ -82,16 +83,16 @@ func (p *startingPanel) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (p *startingPanel) lines(width int) []string {
-	return append(wrap(plain.Line(p.text), unstyled, width-2), wrap(plain.Line(p.step), faint, width-2)...)
+	return append(draw.Wrap(plain.Line(p.text), draw.Plain, width-2), draw.Wrap(plain.Line(p.step), draw.Faint, width-2)...)
 }
 
 func (p *startingPanel) height(width int) int { return len(p.lines(width)) + 2 }
 
 func (p *startingPanel) view(m *model, width, height int) string {
 	if p.hasFailed {
-		return box(m.theme.failure.paint("Not started"), p.lines(width), width, height)
+		return box(m.theme.failure.Paint("Not started"), p.lines(width), width, height)
 	}
-	return box(m.theme.title.paint("New session"), p.lines(width), width, height)
+	return box(m.theme.title.Paint("New session"), p.lines(width), width, height)
 }
 
 func (p *startingPanel) hints(*model) []hint {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"miao/dashboard/draw"
 	"miao/internal/wire"
 )
 
@@ -12,6 +13,8 @@ type table struct {
 	all, rows     []wire.Row
 	filter        filter
 	cursor, first int
+	// hasWait says that one of rows needs the user.
+	hasWait bool
 	// missed is the session that went from under the cursor, as one does for a moment in a restart.
 	missed wire.Ref
 }
@@ -19,6 +22,7 @@ type table struct {
 func (t *table) setRows(all []wire.Row) {
 	was := t.selected()
 	t.all, t.rows = all, arrange(all, t.filter)
+	t.hasWait = slices.ContainsFunc(t.rows, wire.Row.NeedsYou)
 	if t.missed.ID != "" && t.selectSession(t.missed) {
 		t.missed = wire.Ref{}
 	} else if !t.selectSession(was.Ref()) {
@@ -66,23 +70,23 @@ func (t *table) nextNeedingYou() {
 
 func (t *table) view(m *model, width, height int) string {
 	shown := height - tableChrome
-	title, empty := m.theme.title.paint("Sessions"), "No session matches."
+	title, empty := m.theme.title.Paint("Sessions"), "No session matches."
 	if t.filter.inbox {
-		title, empty = (bold + m.theme.attention).paint("Inbox"), "Nothing needs you."
+		title, empty = (draw.Bold + m.theme.attention).Paint("Inbox"), "Nothing needs you."
 	}
 	if t.filter.query != "" {
-		title, empty = title+m.theme.attention.paint(" /"+t.filter.query), "No session matches."
+		title, empty = title+m.theme.attention.Paint(" /"+t.filter.query), "No session matches."
 	}
 	if len(t.rows) > shown {
-		title += faint.paint(fmt.Sprintf(" %d of %d", t.cursor+1, len(t.rows)))
+		title += draw.Faint.Paint(fmt.Sprintf(" %d of %d", t.cursor+1, len(t.rows)))
 	}
 	if hidden := len(t.all) - len(t.rows); hidden > 0 {
-		title += faint.paint(fmt.Sprintf(" · %d hidden", hidden))
+		title += draw.Faint.Paint(fmt.Sprintf(" · %d hidden", hidden))
 	}
 	if len(t.rows) == 0 {
-		return box(title, wrap("\n"+empty, faint, width-2), width, height)
+		return box(title, draw.Wrap("\n"+empty, draw.Faint, width-2), width, height)
 	}
-	t.first = scroll(t.first, t.cursor, len(t.rows), shown)
+	t.first = draw.Scroll(t.first, t.cursor, len(t.rows), shown)
 	var cells [][]cell
 	for i := t.first; i < min(t.first+shown, len(t.rows)); i++ {
 		cells = append(cells, sessionCells(m, t.rows, i))

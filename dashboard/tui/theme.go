@@ -4,37 +4,17 @@ import (
 	"image/color"
 
 	"charm.land/lipgloss/v2"
-	"github.com/charmbracelet/x/ansi"
 
+	"miao/dashboard/draw"
 	"miao/dashboard/review"
 	"miao/internal/config"
 	"miao/internal/wire"
 )
 
-// style is the escape sequences that turn it on, so styles add up with +. A
-// frame has hundreds of cells, and lipgloss takes microseconds over each.
-type style string
-
-const (
-	unstyled style = ""
-	bold     style = "\x1b[1m"
-	faint    style = "\x1b[2m"
-)
-
-func (s style) paint(text string) string {
-	if s == unstyled || text == "" {
-		return text
-	}
-	return string(s) + text + ansi.ResetStyle
-}
-
-func ink(c color.Color) style { return style(ansi.Style{}.ForegroundColor(c).String()) }
-
 // theme uses the terminal's own palette, but for the default colours that would not read on its background.
 type theme struct {
-	title, heading, attention, failure, good, busy style
-	sessions, choices                              selection
-	review                                         review.Styles
+	title, heading, attention, failure, good, busy, removed draw.Style
+	sessions, choices                                       selection
 	// background is nil if the terminal has not told.
 	background color.Color
 }
@@ -42,7 +22,7 @@ type theme struct {
 // selection is how a list marks the row under its cursor.
 type selection struct {
 	symbol      string
-	cursor, bar style
+	cursor, bar draw.Style
 	// isSubtle says that colours can be read on the bar.
 	isSubtle bool
 }
@@ -75,55 +55,56 @@ func shade(background color.Color) color.Color {
 
 func newTheme(c config.Config, background color.Color) theme {
 	pick := func(name config.Color) color.Color { return colorOn(background, name) }
-	selecting := func(cursor, bar config.Color) (selection, color.Color) {
+	selecting := func(cursor, bar config.Color) selection {
 		fill, isSubtle := pick(bar), background != nil && bar == config.Default().Colors.Highlight
 		if isSubtle {
 			fill = shade(background)
 		}
-		return selection{c.SelectionSymbol, bold + ink(pick(cursor)), style(ansi.Style{}.BackgroundColor(fill).String()), isSubtle}, fill
+		return selection{c.SelectionSymbol, draw.Bold + draw.Ink(pick(cursor)), draw.Fill(fill), isSubtle}
 	}
-	sessions, fill := selecting(c.Colors.Selection, c.Colors.Highlight)
-	choices, _ := selecting(c.Colors.Chevron, c.Colors.PickerHighlight)
-	gloss := func(name config.Color) lipgloss.Style { return lipgloss.NewStyle().Foreground(pick(name)) }
+	ink := func(name config.Color) draw.Style { return draw.Ink(pick(name)) }
 	return theme{
-		title: bold + ink(pick(c.Colors.Title)), heading: ink(pick(c.Colors.Header)),
-		attention: ink(pick(c.Colors.Attention)), failure: ink(pick(c.Colors.Error)), good: ink(pick("green")), busy: ink(pick("magenta")),
-		sessions: sessions, choices: choices, background: background,
-		review: review.Styles{
-			Title: gloss(c.Colors.Title).Bold(true), Heading: gloss(c.Colors.Header), Faint: lipgloss.NewStyle().Faint(true),
-			Attention: gloss(c.Colors.Attention), Failure: gloss(c.Colors.Error), Added: gloss("green"), Removed: gloss("red"),
-			Selected: lipgloss.NewStyle().Background(fill).Bold(true),
-		},
+		title: draw.Bold + ink(c.Colors.Title), heading: ink(c.Colors.Header),
+		attention: ink(c.Colors.Attention), failure: ink(c.Colors.Error), good: ink("green"), busy: ink("magenta"), removed: ink("red"),
+		sessions: selecting(c.Colors.Selection, c.Colors.Highlight), choices: selecting(c.Colors.Chevron, c.Colors.PickerHighlight),
+		background: background,
+	}
+}
+
+func (t theme) review() review.Styles {
+	return review.Styles{
+		Title: t.title, Heading: t.heading, Attention: t.attention, Failure: t.failure,
+		Added: t.good, Removed: t.removed, Selected: draw.Bold + t.sessions.bar,
 	}
 }
 
 // status returns a mark whose shape, like its colour, tells the statuses apart.
-func (t theme) status(row wire.Row) (string, style) {
+func (t theme) status(row wire.Row) (string, draw.Style) {
 	switch s := row.Status; {
 	case s == wire.StatusError || s == wire.StatusLost:
 		return "✗", t.failure
 	case s == wire.StatusDone && !row.Marked:
-		return "✓", bold + t.good
+		return "✓", draw.Bold + t.good
 	case row.NeedsYou():
-		return "◆", bold + t.attention
+		return "◆", draw.Bold + t.attention
 	case s.Busy():
 		return "●", t.busy
 	case s == wire.StatusExited:
-		return "■", faint
+		return "■", draw.Faint
 	}
-	return "○", unstyled
+	return "○", draw.Plain
 }
 
-func (t theme) hostState(s wire.HostState) (string, style) {
+func (t theme) hostState(s wire.HostState) (string, draw.Style) {
 	switch s {
 	case wire.HostConnected:
 		return "●", t.good
 	case wire.HostConnecting:
-		return "○", unstyled
+		return "○", draw.Plain
 	case wire.HostSuspended:
-		return "■", faint
+		return "■", draw.Faint
 	case wire.HostOffline:
-		return "○", bold + t.attention
+		return "○", draw.Bold + t.attention
 	}
 	return "✗", t.failure
 }

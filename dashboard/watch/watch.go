@@ -62,7 +62,7 @@ func (w *Watcher) Run(ctx context.Context, dial func() *wire.Conn, settings func
 			w.tellRows(state)
 		}
 		var recheck <-chan time.Time
-		working := slices.ContainsFunc(state.Rows, func(r wire.Row) bool { return r.Host == wire.LocalHost && r.Status.Busy() })
+		working := slices.ContainsFunc(state.Rows, awake.IsNeededBy)
 		if working {
 			chosen, _ := prefs.Load(hub.Dirs())
 			working, recheck = !chosen.AllowSleep, time.After(prefsCheck)

@@ -41,6 +41,14 @@ func Tokens(n int) string {
 	return fmt.Sprintf("%.1fM", float64(n)/1e6)
 }
 
+// Plural counts things whose plural ends in s.
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // Status is a row's status with what qualifies it.
 func Status(row wire.Row) string {
 	status := string(row.Status)
