@@ -22,7 +22,7 @@ SERIAL := miao/internal/vt miao/server/agent
 test:
 	@internal/rig/setup.sh
 	CGO_ENABLED=0 go test -count 1 $(SERIAL)
-	go test -race -count 1 -parallel 4 -timeout 30m $$(go list ./... | grep -vxF $(SERIAL:%=-e %))
+	go test -race -count 1 -parallel 8 -timeout 30m $$(go list ./... | grep -vxF $(SERIAL:%=-e %))
 
 # NEWEST=1 takes each agent's newest release instead of the pinned one.
 test-agents:

@@ -236,7 +236,7 @@ func reboot(t *testing.T, m *rig.Machine) {
 	for _, pid := range doomed {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
-	rig.Must(t, os.RemoveAll(m.Dirs().Sockets))
+	rig.Until(t, "the sockets to go", func() bool { return os.RemoveAll(m.Dirs().Sockets) == nil }) // a hub may bind one meanwhile
 }
 
 func TestRealAgentsAreContinued(t *testing.T) {

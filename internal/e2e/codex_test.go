@@ -69,6 +69,8 @@ func TestCodexsOfferToImplementAPlanIsAWait(t *testing.T) {
 	r := rigAgent(t, "codex")
 	l := r.l
 	r.start()
+	r.prompt("hello") // while it loads, Codex keeps text but drops other keys
+	r.finish()
 	l.Do("send", r.id, r.planMode, "--no-enter")
 	l.AwaitScreen(r.id, "Plan mode")
 	r.prompt("plan")
