@@ -96,18 +96,19 @@ func (a *attachment) restore(header wire.Restore) error {
 		return err
 	}
 	a.late = a.late || header.Exited
-	a.screen.restore(header, drawing.buf.Bytes())
+	a.screen.restore(header, drawing.chunks)
 	return nil
 }
 
 type renewingBuffer struct {
-	buf      bytes.Buffer
+	chunks   [][]byte
 	consumed func(int)
 }
 
 func (b *renewingBuffer) Write(p []byte) (int, error) {
 	b.consumed(len(p))
-	return b.buf.Write(p)
+	b.chunks = append(b.chunks, bytes.Clone(p))
+	return len(p), nil
 }
 
 // consumed ignores a failed write, as the frames that have arrived may include the exit.

@@ -4,22 +4,22 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"miao/internal/keys"
+	"miao/internal/lazy"
 	"miao/internal/wake"
 	"miao/internal/wire"
 )
 
 var (
-	nameReply  = regexp.MustCompile(`^\x1bP>\|([ -~]*)\x1b\\$`)
-	colorReply = regexp.MustCompile(`^\x1b\](1[012]|4;\d{1,2});([!-~]+)(?:\a|\x1b\\)$`)
-	cellReply  = regexp.MustCompile(`^\x1b\[6;(\d+);(\d+)t$`)
-	placeReply = regexp.MustCompile(`^\x1b\[(\d+);\d+R$`)
+	nameReply  = lazy.Regexp(`^\x1bP>\|([ -~]*)\x1b\\$`)
+	colorReply = lazy.Regexp(`^\x1b\](1[012]|4;\d{1,2});([!-~]+)(?:\a|\x1b\\)$`)
+	cellReply  = lazy.Regexp(`^\x1b\[6;(\d+);(\d+)t$`)
+	placeReply = lazy.Regexp(`^\x1b\[(\d+);\d+R$`)
 )
 
 // prober asks the terminal what it is, so that the holder can answer for it.
@@ -81,7 +81,7 @@ func (p *prober) locate(scanner *keys.Scanner) {
 func (p *prober) hear(scanner *keys.Scanner, reply []byte) (held []byte, complete bool) {
 	defer func() { scanner.Asking = p.rounds+p.places > 0 }()
 	text := string(reply)
-	if m := placeReply.FindStringSubmatch(text); m != nil && p.places > 0 {
+	if m := placeReply().FindStringSubmatch(text); m != nil && p.places > 0 {
 		if p.places--; p.places == 0 {
 			row, _ := strconv.Atoi(m[1])
 			p.screen.settle(row)
@@ -90,11 +90,11 @@ func (p *prober) hear(scanner *keys.Scanner, reply []byte) (held []byte, complet
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if m := nameReply.FindStringSubmatch(text); m != nil {
+	if m := nameReply().FindStringSubmatch(text); m != nil {
 		p.terminal.Name = m[1]
-	} else if m := colorReply.FindStringSubmatch(text); m != nil {
+	} else if m := colorReply().FindStringSubmatch(text); m != nil {
 		p.terminal.Colors[m[1]] = m[2]
-	} else if m := cellReply.FindStringSubmatch(text); m != nil {
+	} else if m := cellReply().FindStringSubmatch(text); m != nil {
 		p.terminal.CellHeight, _ = strconv.Atoi(m[1])
 		p.terminal.CellWidth, _ = strconv.Atoi(m[2])
 	}

@@ -88,7 +88,7 @@ func (s *screen) output(top uint64, data []byte) {
 	}
 }
 
-func (s *screen) restore(header wire.Restore, drawing []byte) {
+func (s *screen) restore(header wire.Restore, drawing [][]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if header.N != s.syncs || s.resizing {
@@ -100,7 +100,13 @@ func (s *screen) restore(header wire.Restore, drawing []byte) {
 	}
 	s.buf = append(s.buf, beginFrame...)
 	s.beginLocked()
-	s.buf = s.filter.Append(s.filter.Reset(s.buf), drawing)
+	s.buf = s.filter.Reset(s.buf)
+	for i, chunk := range drawing {
+		if i > 0 {
+			s.flushLocked() // the terminal works on one while the next is filtered
+		}
+		s.buf = s.filter.Append(s.buf, chunk)
+	}
 	s.buf = append(s.buf, endFrame...)
 	s.top, s.behind, s.notice.drawn = header.Top, header.Top == nil, false
 	s.drawnSize, s.cursorRow, s.cover.spoiled = s.size, 0, false

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/google/renameio/v2"
 
+	"miao/internal/lazy"
 	"miao/internal/proc"
 )
 
@@ -21,9 +21,9 @@ const maxEntry = 64 << 10
 
 const maxName = 128
 
-var nameForm = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
+var nameForm = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
 
-func isName(name string) bool { return len(name) <= maxName && nameForm.MatchString(name) }
+func isName(name string) bool { return len(name) <= maxName && nameForm().MatchString(name) }
 
 // subfolders are where an entry may be. macOS names them in hex.
 func subfolders(name string) []string { return []string{name[:1], fmt.Sprintf("%02x", name[0])} }

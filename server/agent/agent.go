@@ -43,7 +43,7 @@ type Adapter struct {
 	// Inject makes a launch call `miao hook`.
 	Inject func(*Launch) error
 	// Files are miao's own, by their paths below the agent's home, where hooks cannot be given to one launch.
-	Files map[string][]byte
+	Files func() map[string][]byte
 	// Overlay is for an agent that takes hooks only from the user's settings file.
 	Overlay *Overlay
 	// ParseHook reads what the agent gave one of its hooks.

@@ -208,7 +208,9 @@ func TestOwnFilesAndNoOthers(t *testing.T) {
 		t.Errorf("over the user's file: %v", err)
 	}
 	older := *gemini
-	older.Files = map[string][]byte{".gemini/extensions/captain-miao/hooks/hooks.json": []byte("an older build's")}
+	older.Files = func() map[string][]byte {
+		return map[string][]byte{".gemini/extensions/captain-miao/hooks/hooks.json": []byte("an older build's")}
+	}
 	for _, a := range []*Adapter{&older, gemini} {
 		if err := a.Hook(&Launch{Env: env, Kept: kept}); err != nil {
 			t.Fatal(err)

@@ -48,6 +48,13 @@ func (a *Adapter) Tidy(env proc.Env, kept string) {
 	}
 }
 
+func (a *Adapter) files() map[string][]byte {
+	if a.Files == nil {
+		return nil
+	}
+	return a.Files()
+}
+
 // fileState tells miao's file from any other by its content: today's, or the copy kept when it was written.
 func (a *Adapter) fileState(name, home, kept string) string {
 	content, err := os.ReadFile(filepath.Join(home, name))
@@ -55,7 +62,7 @@ func (a *Adapter) fileState(name, home, kept string) string {
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return ""
-	case bytes.Equal(content, a.Files[name]), written != nil && bytes.Equal(content, written):
+	case bytes.Equal(content, a.files()[name]), written != nil && bytes.Equal(content, written):
 		return wire.HookInstalled
 	}
 	return wire.HookForeign
@@ -63,12 +70,12 @@ func (a *Adapter) fileState(name, home, kept string) string {
 
 func (a *Adapter) installFiles(env proc.Env, kept string) error {
 	home := a.Home(env)
-	for name := range a.Files {
+	for name := range a.files() {
 		if a.fileState(name, home, kept) == wire.HookForeign {
 			return fmt.Errorf("%s is not as miao wrote it; remove it", filepath.Join(home, name))
 		}
 	}
-	for name, content := range a.Files {
+	for name, content := range a.files() {
 		for _, path := range []string{filepath.Join(home, name), filepath.Join(kept, a.ID, name)} {
 			if there, _ := os.ReadFile(path); bytes.Equal(there, content) {
 				continue
@@ -92,7 +99,7 @@ func HookFiles(env proc.Env, kept string, uninstall bool) (files []wire.HookFile
 			files = append(files, wire.HookFile{Agent: a.ID, Path: dir, State: wire.HookOverlay})
 		}
 		home := a.Home(env)
-		for _, name := range slices.Sorted(maps.Keys(a.Files)) {
+		for _, name := range slices.Sorted(maps.Keys(a.files())) {
 			file := wire.HookFile{Agent: a.ID, Path: filepath.Join(home, name), State: a.fileState(name, home, kept)}
 			if uninstall && file.State == wire.HookInstalled {
 				file.State, err = wire.HookRemoved, errors.Join(err, os.Remove(file.Path))

@@ -22,12 +22,7 @@ var gemini = &Adapter{
 		Switches: "--yolo -y --sandbox -s --debug -d --skip-trust --screen-reader --raw-output --accept-raw-output-risk",
 	},
 
-	Files: map[string][]byte{
-		".gemini/extensions/captain-miao/gemini-extension.json": wire.JSON(Object{"name": "captain-miao", "version": "1.0.0"}),
-		".gemini/extensions/captain-miao/hooks/hooks.json": hooksFile(geminiHooks, func(string) Object {
-			return Object{"type": "command", "name": "miao", "command": standingHookCommand("gemini")}
-		}),
-	},
+	Files:     geminiFiles,
 	ParseHook: parseGeminiHook, ParseTranscript: parseGeminiChat,
 	Screen: wire.Rules{
 		Approval: []string{`\d\. Allow once`},
@@ -51,6 +46,15 @@ var geminiHooks = map[string]status.Kind{
 	"Notification": status.Asked,
 	"AfterTool":    status.ToolEnded,
 	"AfterAgent":   status.TurnEnded,
+}
+
+func geminiFiles() map[string][]byte {
+	return map[string][]byte{
+		".gemini/extensions/captain-miao/gemini-extension.json": wire.JSON(Object{"name": "captain-miao", "version": "1.0.0"}),
+		".gemini/extensions/captain-miao/hooks/hooks.json": hooksFile(geminiHooks, func(string) Object {
+			return Object{"type": "command", "name": "miao", "command": standingHookCommand("gemini")}
+		}),
+	}
 }
 
 func parseGeminiHook(p Object) Event {

@@ -22,9 +22,7 @@ var grok = &Adapter{
 			"--disable-web-search --verbatim --oauth --debug",
 	},
 
-	Files: map[string][]byte{"hooks/captain-miao.json": hooksFile(grokHooks, func(string) Object {
-		return Object{"type": "command", "command": standingHookCommand("grok")}
-	})},
+	Files: grokFiles,
 	Inject: func(l *Launch) error { // where it sees ssh, it takes a pasted path for one on the laptop, and attaches nothing
 		l.Env = l.Env.Without("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY")
 		return nil
@@ -61,6 +59,12 @@ var grokHooks = map[string]status.Kind{
 	"SubagentStop":       status.SubagentEnded,
 	"PreCompact":         status.CompactionBegan,
 	"PostCompact":        status.CompactionEnded,
+}
+
+func grokFiles() map[string][]byte {
+	return map[string][]byte{"hooks/captain-miao.json": hooksFile(grokHooks, func(string) Object {
+		return Object{"type": "command", "command": standingHookCommand("grok")}
+	})}
 }
 
 func parseGrokHook(p Object) Event {

@@ -52,7 +52,7 @@ func (c *Catalog) Conversations(agents []Installed, search wire.Search) (found [
 	var files []stored
 	indexes := map[string]map[string]Facts{}
 	for _, a := range agents {
-		files = append(files, a.files(search.Prefix[:min(len(search.Prefix), idInPath)])...)
+		files = append(files, a.stored(search.Prefix[:min(len(search.Prefix), idInPath)])...)
 		if a.List != nil && a.Path != "" {
 			found = append(found, a.List(a)...)
 		}
@@ -97,7 +97,7 @@ func (c *Catalog) describe(file stored) Facts {
 	return facts
 }
 
-func (a *Installed) files(idStart string) (files []stored) {
+func (a *Installed) stored(idStart string) (files []stored) {
 	if a.History == "" {
 		return nil
 	}

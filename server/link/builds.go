@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
+	"miao/internal/lazy"
 	"miao/internal/wire"
 )
 
@@ -59,7 +59,7 @@ func (l *link) fixedPath() string {
 }
 
 // deployed matches the folder of a build, and an upload that was abandoned.
-var deployed = regexp.MustCompile(`^([0-9a-f]{32}|miao-server\.\w{6})$`)
+var deployed = lazy.Regexp(`^([0-9a-f]{32}|miao-server\.\w{6})$`)
 
 // removeBuilds spares each build that a session names, on any machine that shares this home.
 func (l *link) removeBuilds(isUnwanted func(path string, info os.FileInfo) bool) (failed error) {
@@ -67,7 +67,7 @@ func (l *link) removeBuilds(isUnwanted func(path string, info os.FileInfo) bool)
 	named := l.store.Builds()
 	for _, entry := range entries {
 		path := filepath.Join(l.buildsFolder(), entry.Name())
-		if info, err := entry.Info(); err == nil && deployed.MatchString(entry.Name()) && !named[entry.Name()] && isUnwanted(path, info) {
+		if info, err := entry.Info(); err == nil && deployed().MatchString(entry.Name()) && !named[entry.Name()] && isUnwanted(path, info) {
 			failed = errors.Join(failed, os.RemoveAll(path))
 		}
 	}

@@ -2,9 +2,9 @@ package status
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strings"
 
+	"miao/internal/lazy"
 	"miao/internal/wire"
 )
 
@@ -63,15 +63,15 @@ func parseReport(payload string) (Signal, bool) {
 }
 
 var (
-	wantsLeave  = regexp.MustCompile(`(?i)permission|approv|confirm`)
-	wantsAnswer = regexp.MustCompile(`(?i)question|attention|action required|needs (your )?input`)
+	wantsLeave  = lazy.Regexp(`(?i)permission|approv|confirm`)
+	wantsAnswer = lazy.Regexp(`(?i)question|attention|action required|needs (your )?input`)
 )
 
 func notification(text string) Signal {
 	signal := Signal{Kind: Notified, State: wire.StatusDone, Summary: text}
-	if wantsLeave.MatchString(text) {
+	if wantsLeave().MatchString(text) {
 		signal.State = wire.StatusApproval
-	} else if wantsAnswer.MatchString(text) {
+	} else if wantsAnswer().MatchString(text) {
 		signal.State = wire.StatusDecision
 	}
 	return signal

@@ -2,11 +2,11 @@ package sshdial
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/skeema/knownhosts"
 
+	"miao/internal/lazy"
 	"miao/internal/plain"
 	"miao/internal/wire"
 )
@@ -33,14 +33,14 @@ func keyChanged(name string) error {
 }
 
 // changedHost finds whose key it was, which may be a jump host's.
-var changedHost = regexp.MustCompile(`Host key for ([^\s']+) has changed`)
+var changedHost = lazy.Regexp(`Host key for ([^\s']+) has changed`)
 
 // explainOpenSSH turns what ssh printed before it gave up into one message.
 func explainOpenSSH(words string, c config) error {
 	said := func(phrase string) bool { return strings.Contains(words, phrase) }
 	switch {
 	case said("IDENTIFICATION HAS CHANGED"), said("REVOKED HOST KEY"):
-		if named := changedHost.FindStringSubmatch(words); named != nil {
+		if named := changedHost().FindStringSubmatch(words); named != nil {
 			return keyChanged(plain.Line(named[1]))
 		}
 		return keyChanged(knownhosts.Normalize(keyName(c)))
