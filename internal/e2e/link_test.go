@@ -181,3 +181,14 @@ func TestLinkOutlivesABrokenPipe(t *testing.T) {
 	works(l, "box")
 	equal(t, "logins", box.Logins(), logins)
 }
+
+func TestLoginThatStallsAfterAWakeIsTriedAgain(t *testing.T) {
+	l := laptop(t)
+	box := l.AddHost("box")
+	l.Do("host", "upgrade", "box") // a login with no upload is the measure
+	box.LogInThrough(script(`mkdir ~/stalled 2>/dev/null && exec cat >/dev/null`, `exec sh -c "$SSH_ORIGINAL_COMMAND"`))
+	logins := box.Logins()
+	l.Sleep([]*rig.Host{box}, nil, func() {})
+	rig.Until(t, "another login", func() bool { return box.Logins() >= logins+2 })
+	l.AwaitHost("box", wire.HostConnected)
+}

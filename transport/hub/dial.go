@@ -16,8 +16,12 @@ import (
 	"miao/transport/sshdial"
 )
 
-// stallLimit ends an attempt that has made no progress.
-const stallLimit = 40 * time.Second
+const (
+	// stallLimit ends an attempt that has made no progress.
+	stallLimit = 40 * time.Second
+	// eagerStallLimit is for a network that has just changed, and may do so again in the middle of a login.
+	eagerStallLimit = 10 * time.Second
+)
 
 // attempt is one try at connecting.
 type attempt struct {
@@ -27,18 +31,29 @@ type attempt struct {
 	// request has what the keeper knows of earlier attempts.
 	request    sshdial.Request
 	tookSecret atomic.Bool
+	began      time.Time
+	// tookBefore is how long the last attempt that succeeded took, or 0.
+	tookBefore time.Duration
+}
+
+// patience allows for a host whose login is known to be slow.
+func (a *attempt) patience() time.Duration {
+	if !a.request.Eager || a.request.Asks || a.tookBefore == 0 {
+		return stallLimit
+	}
+	return min(max(3*a.tookBefore, eagerStallLimit), stallLimit).Round(time.Second)
 }
 
 // dial returns a link whose rows are known. ctx bounds only this call.
 func (a *attempt) dial(ctx context.Context) (*link, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stalled := time.AfterFunc(stallLimit, func() {
-		cancel(fmt.Errorf("connect: nothing happened for %v; check your network, and that the host's start-up files do not wait for input", stallLimit))
+	stalled := time.AfterFunc(a.patience(), func() {
+		cancel(fmt.Errorf("connect: nothing happened for %v; check your network, and that the host's start-up files do not wait for input", a.patience()))
 	})
 	defer stalled.Stop()
 	progress := func(p wire.Progress) {
-		stalled.Reset(stallLimit)
+		stalled.Reset(a.patience())
 		a.update(func() { a.info.Progress = p })
 	}
 	progress(wire.Progress{Step: "connecting"})

@@ -49,7 +49,8 @@ type keeper struct {
 	silent    bool      // the link is kept, but the host is shown as offline
 	// redial is clear when the user has asked for a connection, and so may have opened a ControlMaster.
 	redial bool
-	asks   bool // the last login cost the user a secret
+	asks   bool          // the last login cost the user a secret
+	took   time.Duration // and this long
 
 	dialed     chan dialResult // not nil during an attempt
 	cancelDial context.CancelFunc
@@ -226,7 +227,10 @@ func (k *keeper) startDial(ctx context.Context) {
 	if k.retry, k.failure = nil, nil; k.dialed != nil {
 		return
 	}
-	a := &attempt{host: k.host, request: sshdial.Request{Eager: time.Now().Before(k.eagerUntil), Tries: k.eagerTries, Redial: k.redial, Asks: k.asks}}
+	a := &attempt{
+		host: k.host, began: time.Now(), tookBefore: k.took,
+		request: sshdial.Request{Eager: time.Now().Before(k.eagerUntil), Tries: k.eagerTries, Redial: k.redial, Asks: k.asks},
+	}
 	k.host.update(func() {
 		if a.settings, a.epoch = k.host.info.HostSettings, k.host.epoch; k.host.info.State == wire.HostFailed {
 			k.host.leaveLocked(wire.HostConnecting, nil)
@@ -261,7 +265,7 @@ func (k *keeper) finishDial(result dialResult) {
 		return
 	}
 	if result.err == nil {
-		k.asks = result.tookSecret.Load()
+		k.asks, k.took = result.tookSecret.Load(), time.Since(result.began)
 		k.adopt(result.link)
 		return
 	}
