@@ -139,10 +139,8 @@ func detail(row wire.Row) string {
 		return cmp.Or(words.Request(row), string(row.Status))
 	case row.Status == wire.StatusTask:
 		return "background tasks are running"
-	case row.Subagents == 1:
-		return "1 subagent"
-	case row.Subagents > 1:
-		return fmt.Sprintf("%d subagents", row.Subagents)
+	case row.Subagents > 0:
+		return words.Plural(row.Subagents, "subagent")
 	}
 	return ""
 }

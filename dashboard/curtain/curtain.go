@@ -36,15 +36,11 @@ func New(s Settings) (c *Curtain, warnings []string) {
 		warn("%q is not a theme; use one of %q", theme, themes)
 		return fallback
 	}
-	s.Theme = checked(s.Theme, Default().Theme)
+	s.Theme = checked(s.Theme, Animated)
 	for _, state := range s.Cover {
 		if !slices.Contains(states, state) {
 			warn("%q is not a state to cover; use any of %q", state, states)
 		}
-	}
-	if s.FPS < 0 || s.FPS > maxFPS {
-		warn("the frame rate is %d, and must be from 0 to %d", s.FPS, maxFPS)
-		s.FPS = Default().FPS
 	}
 	c = &Curtain{settings: s}
 	for _, rule := range s.Rules {

@@ -27,8 +27,7 @@ func scene(status wire.Status) Scene {
 
 func curtain(t *testing.T, change func(*Settings)) *Curtain {
 	t.Helper()
-	s := Default()
-	s.Enabled = true
+	s := Settings{Enabled: true, Cover: states, Theme: Animated, FPS: 2}
 	change(&s)
 	c, warnings := New(s)
 	if len(warnings) > 0 {
@@ -107,7 +106,7 @@ func TestCovers(t *testing.T) {
 	for want, change := range map[string]func(*Settings){
 		"[approval decision review error lost done starting working compacting task]": plainly,
 		"[done task]": func(s *Settings) { s.Cover = []State{Done} },
-		"[]":          func(s *Settings) { *s = Default() },
+		"[]":          func(s *Settings) { s.Enabled = false },
 	} {
 		c := curtain(t, change)
 		covered := slices.DeleteFunc(slices.Clone(wire.Statuses), func(s wire.Status) bool { return !c.Covers(wire.Row{Status: s}) })
@@ -198,11 +197,11 @@ func TestOwnFrames(t *testing.T) {
 }
 
 func TestMistakesCostOneSetting(t *testing.T) {
-	c, warnings := New(Settings{Enabled: true, Cover: []State{"idle", Done}, Theme: "neon", FPS: 99, Rules: []Rule{
+	c, warnings := New(Settings{Enabled: true, Cover: []State{"idle", Done}, Theme: "neon", FPS: 2, Rules: []Rule{
 		{Match: "["}, {Match: "*", Theme: "pink", Frames: "/nowhere"}, {Frames: t.TempDir()}, {Frames: framesFile(t, "\n---\n")},
 		{Frames: framesFile(t, "a\n--- dnoe\nb")}, {Frames: framesFile(t, strings.Repeat("a", maxFramesFile+1))},
 	}})
-	want := []string{`"neon"`, `"idle"`, "is 99", `"[" is not a glob`, `"pink"`, `"/nowhere": no such file`, "must be a file", "no picture", `line 2: "dnoe"`, "1024 KB"}
+	want := []string{`"neon"`, `"idle"`, `"[" is not a glob`, `"pink"`, `"/nowhere": no such file`, "must be a file", "no picture", `line 2: "dnoe"`, "1024 KB"}
 	if !slices.EqualFunc(warnings, want, strings.Contains) {
 		t.Errorf("warned:\n%s", strings.Join(warnings, "\n"))
 	}

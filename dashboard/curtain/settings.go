@@ -41,9 +41,6 @@ const (
 
 var themes = []Theme{Solid, Transparent, Animated}
 
-// maxFPS is the highest frame rate.
-const maxFPS = 30
-
 // Settings are the config's [curtain] table.
 type Settings struct {
 	Enabled bool
@@ -64,9 +61,4 @@ type Rule struct {
 	// Frames, if set, is a text file of pictures to show in place of the creature. A line
 	// "---" starts a picture, and one such as "--- done" starts a picture for that state only.
 	Frames string
-}
-
-// Default returns the settings of an empty table.
-func Default() Settings {
-	return Settings{Cover: []State{Working, Done, NeedsYou}, Theme: Animated, FPS: 2}
 }

@@ -16,8 +16,8 @@ import (
 	"miao/internal/wire"
 )
 
-// Launching is the part of a sessions.Desk that the launcher needs.
-type Launching interface {
+// fleetDesk is the part of a sessions.Desk that the launcher needs.
+type fleetDesk interface {
 	Crew(ctx context.Context, host string) ([]string, error)
 	LaunchFleet(ctx context.Context, r sessions.FleetRequest, progress func(wire.Progress)) (wire.Fleet, error)
 }
@@ -33,7 +33,7 @@ const (
 // Launcher asks for a task and a crew, and launches a fleet.
 type Launcher struct {
 	ctx    context.Context
-	desk   Launching
+	desk   fleetDesk
 	host   string
 	styles Styles
 
@@ -51,7 +51,7 @@ type Launcher struct {
 }
 
 // NewLauncher returns a launcher for the repository around dir on a host.
-func NewLauncher(ctx context.Context, desk Launching, host, dir string, styles Styles) *Launcher {
+func NewLauncher(ctx context.Context, desk fleetDesk, host, dir string, styles Styles) *Launcher {
 	l := &Launcher{ctx: ctx, desk: desk, host: host, styles: styles, task: textarea.New(), dir: draw.NewInput(dir), picked: map[string]int{}}
 	l.task.Prompt, l.task.ShowLineNumbers, l.task.MaxHeight = " │ ", false, 0
 	l.task.SetStyles(textarea.Styles{}) // the terminal's own colours, and a cursor that needs no timer

@@ -217,6 +217,8 @@ func (s *Screen) Hints() [][2]string {
 		return [][2]string{{"enter", "send"}, {"esc", "cancel"}}
 	case !ok:
 		return [][2]string{{"esc", "back"}, {"R", "refresh"}}
+	case s.pager != nil && (s.pager.document == nil || len(s.pager.files) == 0):
+		hints = [][2]string{{"esc", "back"}}
 	case s.pager != nil && len(s.pager.subjects) > 1:
 		hints = [][2]string{{"tab", "other side"}, {"c", "comment"}, {"esc", "back"}, {"n p", "file"}}
 	case s.pager != nil:

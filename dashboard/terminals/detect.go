@@ -10,8 +10,7 @@ import (
 	"miao/internal/proc"
 )
 
-// Backends are the values of Options.Backend, beside "".
-var Backends = []string{"zellij", "tmux", "iterm", "ghostty", "wezterm", "kitty", "inline"}
+var backends = []string{"zellij", "tmux", "iterm", "ghostty", "wezterm", "kitty", "inline"}
 
 // ErrInline means that sessions are to be attached in place.
 var ErrInline = errors.New("this terminal has no windows that miao can open")
@@ -20,7 +19,7 @@ var ErrInline = errors.New("this terminal has no windows that miao can open")
 type Options struct {
 	// Env is the environment of a process in the terminal, or a Terminal's Locator.
 	Env proc.Env
-	// Backend is one of Backends, or "" to go by Env.
+	// Backend is a value of terminal.backend, or "" to go by Env.
 	Backend       string
 	KittyPassword string
 	// Dir is a private folder for the windows' tags. It need not outlast a reboot.
@@ -59,7 +58,7 @@ func Detect(ctx context.Context, o Options) (*Terminal, error) {
 	case "inline":
 		return nil, ErrInline
 	default:
-		return nil, fmt.Errorf("%q is not a terminal backend; use one of %s", t.name, strings.Join(Backends, ", "))
+		return nil, fmt.Errorf("%q is not a terminal backend; use one of %s", t.name, strings.Join(backends, ", "))
 	}
 	return t, nil
 }

@@ -2,18 +2,11 @@ package terminals
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"strconv"
 
 	"miao/internal/proc"
 )
-
-// KittyAuthScript allows the commands that miao needs, and only from kitty's socket.
-// Its first lines say how to install it.
-//
-//go:embed kitty_auth.py
-var KittyAuthScript string
 
 type kitty struct {
 	env      proc.Env

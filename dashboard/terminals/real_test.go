@@ -283,10 +283,10 @@ func TestZellij(t *testing.T) {
 // startKitty follows the instructions at the top of the script.
 func (d *desk) startKitty() (pid int) {
 	var conf string
-	for _, line := range regexp.MustCompile(`(?m)^#   (.*\n)`).FindAllStringSubmatch(KittyAuthScript, -1) {
+	for _, line := range regexp.MustCompile(`(?m)^#   (.*\n)`).FindAllStringSubmatch(kittyAuthScript, -1) {
 		conf += line[1]
 	}
-	rig.WriteFile(d.t, d.Path(".config/kitty/miao_auth.py"), KittyAuthScript)
+	rig.WriteFile(d.t, d.Path(".config/kitty/miao_auth.py"), kittyAuthScript)
 	rig.Must(d.t, os.MkdirAll(d.Path(".cache"), 0o700))
 	d.StartDisplay()
 	pid = d.StartKitty(conf, d.probe, "home").Process.Pid

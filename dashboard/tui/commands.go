@@ -84,7 +84,7 @@ func commands() (all []command) {
 		bind("sessions_layout", "space l", "layout", "stack new windows, or give each a tab", stackable, (*model).toggleLayout),
 	)
 	group("Session",
-		bind("kill", "x", "kill", "end the session", anyRow, (*model).kill),
+		bind("kill", "x", "kill", "end the session", reachable, (*model).kill),
 		bind("rename", "e", "rename", "rename it", live, (*model).rename),
 		bind("pin", "p", "pin", "pin it to the top, or unpin it", live, (*model).togglePin),
 		bind("copy_id", "y", "copy id", "copy the conversation id", anyRow, (*model).copyID),

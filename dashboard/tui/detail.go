@@ -115,7 +115,7 @@ func (d *detail) why(row wire.Row) string {
 		return "its holder is gone"
 	}
 	for _, signal := range d.explanation.Signals {
-		if signal.Source == d.explanation.DecidedBy {
+		if signal.Source == d.explanation.DecidedBy && signal.Says != signal.Source {
 			return signal.Source + ": " + signal.Says
 		}
 	}

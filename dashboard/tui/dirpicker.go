@@ -54,7 +54,9 @@ func (m *model) pickDir() tea.Cmd {
 func (p *dirPicker) list(m *model) {
 	var choices []choice
 	seen := map[string]bool{"": true}
-	recent := p.dirs.Recent[:min(len(p.dirs.Recent), m.desk.Config.MaxRecentDirs)]
+	// A fleet's worktrees would crowd the rest out, and go when it is cleaned.
+	recent := slices.DeleteFunc(slices.Clone(p.dirs.Recent), memberWorktree.MatchString)
+	recent = recent[:min(len(recent), m.desk.Config.MaxRecentDirs)]
 	for _, dir := range slices.Concat([]string{p.opening}, recent, []string{"~"}, p.dirs.Completions) {
 		if !seen[dir] {
 			choices, seen[dir] = append(choices, choice{value: dir, icon: m.dirIcon(dir), label: plain.Line(dir), style: m.dirStyle(dir)}), true

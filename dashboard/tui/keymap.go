@@ -152,7 +152,9 @@ func (k *keymap) offered(m *model) (hints []hint) {
 		} else if id == "focus" && isLost(m.row()) {
 			h.action = "resume"
 		}
-		if h.key != "" && c.when.holds(m) {
+		// These two may still be pressed, which tries the host again.
+		isFutile := m.row().Offline && (id == "new_session" || id == "shell_tab")
+		if h.key != "" && c.when.holds(m) && !isFutile {
 			hints = append(hints, h)
 		}
 	}

@@ -268,9 +268,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return nil
 	}
 	if !command.when.holds(m) {
-		if command.when.needs != "" {
-			m.footer.say(command.hint + " needs " + command.when.needs)
-		}
+		m.footer.say(command.refusal(m.row()))
 		return nil
 	}
 	m.footer.debug("command " + command.id)

@@ -144,6 +144,9 @@ func (p *preview) scroll(m *model, up int) tea.Cmd {
 func (p *preview) view(m *model, width, height int) string {
 	t, row := m.theme, m.row()
 	last, known := p.last[row.Ref()]
+	if p.past != nil && !p.past.at.IsZero() && len(p.past.lines) <= height-2 {
+		p.past, p.above = nil, 0 // there was nothing to scroll to
+	}
 	var state string
 	lines := last.end(height - 2)
 	switch {

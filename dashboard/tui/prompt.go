@@ -25,18 +25,12 @@ func (m *model) ask(ctx context.Context, prompt wire.Prompt) wire.Answer {
 	if q.input.Focus(); prompt.Secret {
 		q.input.EchoMode = textinput.EchoPassword
 	}
-	m.post(func(m *model) tea.Cmd {
-		m.questions = append(m.questions, q)
-		return nil
-	})
+	m.post(does(func(m *model) { m.questions = append(m.questions, q) }))
 	select {
 	case answer := <-q.answer:
 		return answer
 	case <-ctx.Done():
-		m.post(func(m *model) tea.Cmd {
-			m.dropQuestion(q)
-			return nil
-		})
+		m.post(does(func(m *model) { m.dropQuestion(q) }))
 		return wire.Answer{Cancel: true}
 	}
 }

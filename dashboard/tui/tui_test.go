@@ -181,6 +181,9 @@ func TestOnlyWhatCanWorkIsOffered(t *testing.T) {
 	d.shows("approve needs a request")
 	d.press("space")
 	d.shows("h hosts", "c clipboard", "!restart", "!layout", "!attach all")
+	d.setRows(wire.Row{ID: "train1", Host: "gpu", Offline: true, Status: wire.StatusIdle})
+	d.press("esc m")
+	d.shows("reply needs gpu, which is out of reach", "O new in", "!x kill", "!o new", "!w shell")
 }
 
 func TestApprovalGoesOnlyToARequestThatWasShown(t *testing.T) {
@@ -235,6 +238,9 @@ func TestMouseSelectsAndScrolls(t *testing.T) {
 	d.shows("paused ↑3", "!newest", "R live")
 	d.press("R")
 	d.shows("newest")
+	d.press("ctrl+u")
+	*d.preview.past = snap(wire.Screen{Lines: []string{"all there is"}})
+	d.shows("!paused", "newest")
 }
 
 func TestOfflinePreviewShowsItsAge(t *testing.T) {
@@ -265,6 +271,15 @@ func TestFuzzySearchPutsTheClosestFirst(t *testing.T) {
 	if fmt.Sprint(got) != "[~/app ~/Apple ~/a/plain/page]" {
 		t.Fatalf("got %q", got)
 	}
+}
+
+func TestRecentDirectoriesLeaveFleetsOut(t *testing.T) {
+	d := newDesk(t, "")
+	d.press("O")
+	p := d.panel.(*dirPicker)
+	p.dirs.Recent = []string{"~/shop.fleet/faster-1", "~/blog"}
+	p.list(d.model)
+	d.shows("~/blog", "!faster-1")
 }
 
 func TestOnlyTheLastMessagesAreKept(t *testing.T) {

@@ -4,7 +4,6 @@ package words
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/clipperhouse/displaywidth"
@@ -74,87 +73,3 @@ func Short(text string) string { return displaywidth.TruncateString(text, 50, "â
 
 // Title is the best name that a session has.
 func Title(row wire.Row) string { return cmp.Or(row.Name, row.Title, row.Command, row.Agent, row.ID) }
-
-// Trouble says what is wrong with a host that is not connected.
-func Trouble(host wire.Host) string {
-	state := strings.Replace(host.Name+" is "+string(host.State), " is failed", " has failed", 1)
-	if host.Error == "" {
-		return state
-	}
-	return state + ": " + host.Error
-}
-
-// Warnings lists what is amiss with a host that works all the same.
-func Warnings(host wire.Host) (warnings []string) {
-	if host.Warning != "" {
-		warnings = append(warnings, host.Warning)
-	}
-	for _, f := range host.Forwards {
-		if f.Error != "" {
-			warnings = append(warnings, fmt.Sprintf("forward %v: %s", f, f.Error))
-		}
-	}
-	return warnings
-}
-
-// Forwards lists a host's forwards briefly, by ssh's letter and where they listen.
-func Forwards(host wire.Host) string {
-	letters := map[wire.ForwardKind]string{wire.ForwardLocal: "L", wire.ForwardRemote: "R", wire.ForwardDynamic: "D", wire.ForwardAgent: "A"}
-	var brief []string
-	for _, f := range host.Forwards {
-		brief = append(brief, letters[f.Kind]+strings.TrimPrefix(f.Listen, "localhost"))
-	}
-	return strings.Join(brief, " ")
-}
-
-// Latency is a host's round trip, or "".
-func Latency(host wire.Host) string {
-	switch {
-	case host.State != wire.HostConnected:
-		return ""
-	case host.LatencyMS < 1:
-		return "<1 ms"
-	}
-	return fmt.Sprintf("%.0f ms", host.LatencyMS)
-}
-
-// Clipboard is a host's clipboard setting, where it has one.
-func Clipboard(host wire.Host) string {
-	if host.Can(wire.SharesClipboard) {
-		return ""
-	}
-	return string(host.Clipboard)
-}
-
-// Sessions is the table that `ls` prints.
-func Sessions(rows []wire.Row, now time.Time) string {
-	table := [][]string{{"ID", "NAME", "HOST", "AGENT", "STATUS", "FOR", "DIR", "BRANCH", "BUILD", "TITLE"}}
-	for _, r := range rows {
-		table = append(table, []string{
-			r.ID, r.Name, r.Host, r.Agent, Status(r), Age(r.StatusSince, now), r.Dir, r.Branch, Build(r),
-			Short(cmp.Or(r.Title, r.LastPrompt, r.Command)),
-		})
-	}
-	return Table(table)
-}
-
-// Table lines cells up, with a dash for an empty one. It leaves out a column
-// that has nothing under its heading.
-func Table(table [][]string) string {
-	lines := make([]string, len(table))
-	for column := range table[0] {
-		width, used := 0, len(table) == 1
-		for i, cells := range table {
-			width, used = max(width, displaywidth.String(cells[column])), used || i > 0 && cells[column] != ""
-		}
-		for i, cells := range table {
-			if cell := cmp.Or(cells[column], "-"); used {
-				lines[i] += cell + strings.Repeat(" ", width+2-displaywidth.String(cell))
-			}
-		}
-	}
-	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " ")
-	}
-	return strings.Join(lines, "\n")
-}

@@ -12,10 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/viper"
 
-	"miao/internal/keys"
 	"miao/internal/paths"
 	"miao/internal/plain"
-	"miao/internal/wire"
 )
 
 const (
@@ -103,123 +101,4 @@ func parseTOML(data []byte) (file *viper.Viper, warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("line %d: %s; the line is ignored", line, strings.TrimPrefix(syntax.Error(), "toml: ")))
 		lines[min(line, len(lines))-1] = nil
 	}
-}
-
-func (c *Config) set(settings map[string]any, key string, value any) error {
-	parts := strings.Split(key, ".")
-	switch {
-	case settings[key] != nil:
-		return assign(settings[key], value)
-	case len(parts) == 3 && parts[0] == "agents" && parts[2] == "args":
-		return assignList(c.AgentArgs, parts[1], value)
-	case len(parts) == 2 && parts[0] == "keybinds":
-		if one, ok := value.(string); ok {
-			value = []any{one}
-		}
-		return assignList(c.Keybinds, parts[1], value)
-	case slices.ContainsFunc(inert, func(name string) bool { return strings.HasPrefix(key+".", name+".") }):
-		return nil
-	}
-	return errors.New("there is no such key")
-}
-
-// assign is strict, where viper's own getters would read "abc" as 0.
-func assign(target, value any) error {
-	if number, ok := target.(bounded); ok {
-		n, isNumber := value.(int64)
-		if !isNumber || n < 0 || n > int64(number.most) {
-			return fmt.Errorf("it must be a whole number from 0 to %d, not %#v", number.most, value)
-		}
-		*number.value = int(n)
-		return nil
-	}
-	switch target := target.(type) {
-	case *[]wire.Status:
-		return assignStatuses(target, value)
-	case *[]CurtainRule:
-		return assignCurtainRules(target, value)
-	case *[]string:
-		list, err := textList(value)
-		if err == nil {
-			*target = list
-		}
-		return err
-	}
-	if flag, ok := target.(*bool); ok {
-		on, isBool := value.(bool)
-		if !isBool {
-			return fmt.Errorf("it must be true or false, not %#v", value)
-		}
-		*flag = on
-		return nil
-	}
-	text, isText := value.(string)
-	if !isText {
-		return fmt.Errorf("it must be text in quotes, not %v", value)
-	}
-	switch target := target.(type) {
-	case *keys.Key:
-		key, err := keys.Parse(text)
-		if err != nil {
-			return err
-		}
-		*target = key
-	case oneOf:
-		if text = strings.ToLower(text); !slices.Contains(target.words, text) {
-			return fmt.Errorf("it must be one of %q, not %q", target.words, text)
-		}
-		*target.value = text
-	case *Color:
-		if _, err := Color(text).Code(); err != nil {
-			return err
-		}
-		*target = Color(text)
-	case *string:
-		*target = plain.Line(text)
-	}
-	return nil
-}
-
-func assignList(target map[string][]string, name string, value any) error {
-	list, err := textList(value)
-	if err == nil {
-		target[name] = list
-	}
-	return err
-}
-
-func textList(value any) ([]string, error) {
-	items, ok := value.([]any)
-	list := make([]string, len(items))
-	for i := 0; ok && i < len(items); i++ {
-		list[i], ok = items[i].(string)
-	}
-	if !ok {
-		return nil, fmt.Errorf(`it must be a list of text, such as ["a", "b"], not %v`, value)
-	}
-	return list, nil
-}
-
-// Tables returns the settings as the nested tables of a config file.
-func (c Config) Tables() map[string]any {
-	file := viper.New()
-	for key, target := range c.settings() {
-		switch target := target.(type) {
-		case bounded:
-			file.Set(key, *target.value)
-		case oneOf:
-			file.Set(key, *target.value)
-		case *keys.Key:
-			file.Set(key, target.String())
-		default:
-			file.Set(key, target)
-		}
-	}
-	for agent, args := range c.AgentArgs {
-		file.Set("agents."+agent+".args", args)
-	}
-	for id, bound := range c.Keybinds {
-		file.Set("keybinds."+id, bound)
-	}
-	return file.AllSettings()
 }

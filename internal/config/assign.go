@@ -1,0 +1,140 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"miao/internal/keys"
+	"miao/internal/plain"
+	"miao/internal/wire"
+)
+
+// bounded is a whole number from 0 to most.
+type bounded struct {
+	value *int
+	most  int
+}
+
+// oneOf is a word from a list.
+type oneOf struct {
+	value *string
+	words []string
+}
+
+// assign is strict, where viper's own getters would read "abc" as 0.
+func assign(target, value any) error {
+	switch target := target.(type) {
+	case bounded:
+		n, isNumber := value.(int64)
+		if !isNumber || n < 0 || n > int64(target.most) {
+			return fmt.Errorf("it must be a whole number from 0 to %d, not %#v", target.most, value)
+		}
+		*target.value = int(n)
+		return nil
+	case *[]wire.Status:
+		return assignStatuses(target, value)
+	case *[]CurtainRule:
+		return assignCurtainRules(target, value)
+	case *bool:
+		on, isBool := value.(bool)
+		if !isBool {
+			return fmt.Errorf("it must be true or false, not %#v", value)
+		}
+		*target = on
+		return nil
+	case *[]string:
+		list, err := textList(value)
+		if err == nil {
+			*target = list
+		}
+		return err
+	}
+	return assignText(target, value)
+}
+
+func assignText(target, value any) error {
+	text, isText := value.(string)
+	if !isText {
+		return fmt.Errorf("it must be text in quotes, not %v", value)
+	}
+	switch target := target.(type) {
+	case *keys.Key:
+		key, err := keys.Parse(text)
+		if err != nil {
+			return err
+		}
+		*target = key
+	case oneOf:
+		if text = strings.ToLower(text); !slices.Contains(target.words, text) {
+			return fmt.Errorf("it must be one of %q, not %q", target.words, text)
+		}
+		*target.value = text
+	case *Color:
+		if _, err := Color(text).Code(); err != nil {
+			return err
+		}
+		*target = Color(text)
+	case *string:
+		*target = plain.Line(text)
+	}
+	return nil
+}
+
+func assignList(target map[string][]string, name string, value any) error {
+	list, err := textList(value)
+	if err == nil {
+		target[name] = list
+	}
+	return err
+}
+
+func textList(value any) ([]string, error) {
+	items, ok := value.([]any)
+	list := make([]string, len(items))
+	for i := 0; ok && i < len(items); i++ {
+		list[i], ok = items[i].(string)
+	}
+	if !ok {
+		return nil, fmt.Errorf(`it must be a list of text, such as ["a", "b"], not %v`, value)
+	}
+	return list, nil
+}
+
+func assignStatuses(target *[]wire.Status, value any) error {
+	names, err := textList(value)
+	statuses := []wire.Status{}
+	for _, name := range names {
+		status := wire.Status(strings.ToLower(name))
+		if !slices.Contains(wire.Statuses, status) || !status.NeedsYou() {
+			return fmt.Errorf("%q is not a status that needs you", name)
+		}
+		statuses = append(statuses, status)
+	}
+	if err == nil {
+		*target = statuses
+	}
+	return err
+}
+
+func assignCurtainRules(target *[]CurtainRule, value any) error {
+	tables, isList := value.([]any)
+	rules := make([]CurtainRule, len(tables))
+	for i, table := range tables {
+		fields, isTable := table.(map[string]any)
+		isList = isList && isTable
+		for key, value := range fields {
+			field := map[string]*string{"match": &rules[i].Match, "theme": &rules[i].Theme, "frames": &rules[i].Frames}[key]
+			if field == nil {
+				return fmt.Errorf("a rule has no key %q", key)
+			} else if err := assign(field, value); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+		}
+	}
+	if !isList {
+		return fmt.Errorf("write each rule as [[curtain.rules]], not as %v", value)
+	}
+	*target = rules
+	return nil
+}

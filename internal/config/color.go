@@ -1,0 +1,33 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Color is a name such as dark_gray, or #rrggbb.
+type Color string
+
+var (
+	colorNames = []string{
+		"black", "red", "green", "yellow", "blue", "magenta", "cyan", "gray",
+		"darkgray", "lightred", "lightgreen", "lightyellow", "lightblue", "lightmagenta", "lightcyan", "white",
+	}
+	spellings = strings.NewReplacer("_", "", "-", "", " ", "", "grey", "gray", "bright", "light")
+	hexColor  = regexp.MustCompile(`^#[0-9a-f]{6}$`)
+)
+
+// Code returns the colour as #rrggbb or as its number in the palette.
+func (c Color) Code() (string, error) {
+	name := spellings.Replace(strings.ToLower(string(c)))
+	if i := slices.Index(colorNames, name); i >= 0 {
+		return strconv.Itoa(i), nil
+	}
+	if hexColor.MatchString(name) {
+		return name, nil
+	}
+	return "", fmt.Errorf(`%q is not a colour; use a name such as "dark_gray", or "#rrggbb"`, string(c))
+}

@@ -1,0 +1,109 @@
+package config
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/viper"
+
+	"miao/internal/keys"
+	"miao/internal/wire"
+)
+
+// settings maps each fixed key to where its value is kept.
+func (c *Config) settings() map[string]any {
+	return map[string]any{
+		"terminal.detach_key":                &c.DetachKey,
+		"terminal.backend":                   oneOf{&c.Windows.Backend, []string{"", "kitty", "ghostty", "iterm", "wezterm", "zellij", "tmux", "inline"}},
+		"terminal.sessions_layout":           oneOf{&c.Windows.Layout, []string{Stacked, PerTab}},
+		"kitty.rc_password":                  &c.Windows.KittyPassword,
+		"remote.on_window_close":             oneOf{&c.Windows.OnClose, []string{Close, Detach}},
+		"launcher.new_tab_title":             &c.Windows.NewTitle,
+		"launcher.resume_tab_title":          &c.Windows.ResumeTitle,
+		"launcher.max_recent_cwds":           bounded{&c.MaxRecentDirs, 100_000},
+		"launcher.default_agent":             &c.DefaultAgent,
+		"launcher.scrollback_lines":          bounded{&c.ScrollbackLines, wire.MaxScrollback},
+		"launcher.resume_list_limit":         bounded{&c.ResumeListLimit, 100_000},
+		"status.lease_secs":                  bounded{&c.LeaseSecs, math.MaxInt32},
+		"review.checkpoints":                 &c.Checkpoints,
+		"mcp.allow_approve":                  &c.MCPApprove,
+		"mcp.allow_rollback":                 &c.MCPRollback,
+		"notify.on":                          &c.Notify.On,
+		"notify.command":                     &c.Notify.Command,
+		"notify.host_command":                &c.Notify.HostCommand,
+		"curtain.enabled":                    &c.Curtain.Enabled,
+		"curtain.cover":                      &c.Curtain.Cover,
+		"curtain.theme":                      &c.Curtain.Theme,
+		"curtain.fps":                        bounded{&c.Curtain.FPS, 30},
+		"curtain.show_model":                 &c.Curtain.ShowModel,
+		"curtain.show_context":               &c.Curtain.ShowContext,
+		"curtain.rules":                      &c.Curtain.Rules,
+		"thresholds.context_warning_tokens":  bounded{&c.ContextWarning, math.MaxInt32},
+		"thresholds.context_critical_tokens": bounded{&c.ContextCritical, math.MaxInt32},
+		"ui.panels.preview_auto_min_height":  bounded{&c.PreviewMinHeight, math.MaxInt32},
+		"thresholds.preview_stale_secs":      bounded{&c.PreviewStaleSecs, math.MaxInt32},
+		"ui.panels.detail_auto_min_width":    bounded{&c.DetailMinWidth, math.MaxInt32},
+		"ui.panels.detail_default_width":     bounded{&c.DetailWidth, wire.MaxDimension},
+		"ui.panels.narrow_max_width":         bounded{&c.NarrowWidth, math.MaxInt32},
+		"ui.table.name_truncate":             bounded{&c.NameWidth, wire.MaxDimension},
+		"colors.ui.title_fg":                 &c.Colors.Title,
+		"colors.ui.header_fg":                &c.Colors.Header,
+		"colors.ui.attention_fg":             &c.Colors.Attention,
+		"colors.ui.error_fg":                 &c.Colors.Error,
+		"colors.ui.highlight_bg":             &c.Colors.Highlight,
+		"colors.ui.selection_fg":             &c.Colors.Selection,
+		"colors.ui.selection_symbol":         &c.SelectionSymbol,
+		"colors.picker.highlight_bg":         &c.Colors.PickerHighlight,
+		"colors.picker.chevron_fg":           &c.Colors.Chevron,
+		"debug.enabled":                      &c.Debug,
+		"debug.log_file":                     &c.DebugLog,
+	}
+}
+
+// inert are keys and tables of captain-miao's config that have nothing to tune
+// here. They pass in silence, so that one file serves both programs.
+var inert = []string{"polling", "launcher.pooled", "launcher.approval_grace_secs", "remote.inherit_env", "debug.keybind_log_file"}
+
+func (c *Config) set(settings map[string]any, key string, value any) error {
+	parts := strings.Split(key, ".")
+	switch {
+	case settings[key] != nil:
+		return assign(settings[key], value)
+	case len(parts) == 3 && parts[0] == "agents" && parts[2] == "args":
+		return assignList(c.AgentArgs, parts[1], value)
+	case len(parts) == 2 && parts[0] == "keybinds":
+		if one, ok := value.(string); ok {
+			value = []any{one}
+		}
+		return assignList(c.Keybinds, parts[1], value)
+	case slices.ContainsFunc(inert, func(name string) bool { return strings.HasPrefix(key+".", name+".") }):
+		return nil
+	}
+	return errors.New("there is no such key")
+}
+
+// Tables returns the settings as the nested tables of a config file.
+func (c Config) Tables() map[string]any {
+	file := viper.New()
+	for key, target := range c.settings() {
+		switch target := target.(type) {
+		case bounded:
+			file.Set(key, *target.value)
+		case oneOf:
+			file.Set(key, *target.value)
+		case *keys.Key:
+			file.Set(key, target.String())
+		default:
+			file.Set(key, target)
+		}
+	}
+	for agent, args := range c.AgentArgs {
+		file.Set("agents."+agent+".args", args)
+	}
+	for id, bound := range c.Keybinds {
+		file.Set("keybinds."+id, bound)
+	}
+	return file.AllSettings()
+}
