@@ -1,14 +1,11 @@
 package mcp
 
 import (
-	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
+	"miao/internal/audit"
 	"miao/internal/proc"
-	"miao/internal/wire"
 )
 
 type auditEntry struct {
@@ -20,28 +17,9 @@ type auditEntry struct {
 	Error     string `json:"error,omitempty"`
 }
 
-// audited logs a change before it is made, so that a kill cannot hide one, and again if it fails.
 func audited(state, tool string, arguments any, change func() error) error {
-	entry := auditEntry{Time: time.Now().UTC(), Kind: "mcp." + tool, Caller: os.Getenv(proc.SessionVar), Arguments: arguments}
-	if err := entry.appendTo(state); err != nil {
-		return fmt.Errorf("nothing was changed, because the audit log cannot be written: %w", err)
-	}
-	err := change()
-	if err != nil {
-		entry.Error = err.Error()
-		_ = entry.appendTo(state)
-	}
-	return err
-}
-
-func (e auditEntry) appendTo(state string) error {
-	if err := os.MkdirAll(state, 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(filepath.Join(state, "audit.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(append(wire.JSON(e), '\n'))
-	return errors.Join(err, file.Close())
+	began := time.Now().UTC()
+	return audit.Around(change, func(failure string) error {
+		return audit.Append(state, auditEntry{began, "mcp." + tool, os.Getenv(proc.SessionVar), arguments, failure})
+	})
 }

@@ -1,12 +1,9 @@
 package repo
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
+	"miao/internal/audit"
 	"miao/internal/wire"
 )
 
@@ -24,20 +21,13 @@ type AuditEntry struct {
 	Error  string    `json:"error,omitempty"`
 }
 
-// Audit is told of a change before it is made, so that a kill cannot hide one, and
-// again, with Error set, if it then fails. An error from it stops the change.
+// Audit is told of a change before it is made, and again, with Error set, if it then fails.
+// An error from it stops the change.
 type Audit func(AuditEntry) error
 
-// AuditLog appends a line of JSON for each entry to audit.log in the state folder.
+// AuditLog writes to the audit log in the state folder.
 func AuditLog(state string) Audit {
-	return func(entry AuditEntry) error {
-		file, err := os.OpenFile(filepath.Join(state, "audit.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(append(wire.JSON(entry), '\n'))
-		return errors.Join(err, file.Close())
-	}
+	return func(entry AuditEntry) error { return audit.Append(state, entry) }
 }
 
 func (h *Host) audited(entry AuditEntry, change func() error) error {
@@ -45,13 +35,8 @@ func (h *Host) audited(entry AuditEntry, change func() error) error {
 		return change()
 	}
 	entry.Time = h.now().UTC()
-	if err := h.audit(entry); err != nil {
-		return fmt.Errorf("nothing was changed, because the audit log cannot be written: %w", err)
-	}
-	err := change()
-	if err != nil {
-		entry.Error = err.Error()
-		_ = h.audit(entry)
-	}
-	return err
+	return audit.Around(change, func(failure string) error {
+		entry.Error = failure
+		return h.audit(entry)
+	})
 }
