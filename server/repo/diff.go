@@ -2,7 +2,7 @@ package repo
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"miao/internal/wire"
 	"miao/server/repo/git"
@@ -59,22 +59,22 @@ func diffWorktree(ctx context.Context, w git.Worktree, base baseline) (wire.Diff
 		return wire.Diff{}, err
 	}
 	defer tmp.remove()
-	found, err := scanWorktree(ctx, w, tmp.path("index"), base.commit)
+	found, err := scanWorktree(ctx, w, tmp, base.commit)
 	if err != nil {
 		return wire.Diff{}, err
 	}
 	f := withinLimits
 	f.skip = newPathSet(base.leftOut).covers
-	var before, staged strings.Builder
+	var before, staged []git.Record
 	for _, change := range found.changes {
 		if f.skip(change.Path) {
 			continue
 		}
 		if change.Old.Exists() {
-			before.WriteString(change.Old.Record(change.Path))
+			before = append(before, git.Record{Entry: change.Old, Path: change.Path})
 		}
 		if change.New.IsKnown() {
-			staged.WriteString(change.New.Record(change.Path))
+			staged = append(staged, git.Record{Entry: change.New, Path: change.Path})
 		}
 		if change.Status == 'D' && base.followsIgnored {
 			found.untracked = append(found.untracked, change.Path)
@@ -84,31 +84,36 @@ func diffWorktree(ctx context.Context, w git.Worktree, base baseline) (wire.Diff
 	if err != nil {
 		return wire.Diff{}, err
 	}
+	records, dropped := slices.Concat(before, staged), newPathSet(u.drop)
+	paths := slices.Clone(u.read)
+	for _, record := range records {
+		paths = append(paths, record.Path)
+	}
 	small := w.WithIndex(tmp.path("small")).WithConfig("core.sparseCheckout=false")
-	if err := setEntries(ctx, small, before.String()); err != nil {
-		return wire.Diff{}, err
-	}
-	// A partial clone need not fetch what may never be shown.
-	tree, err := small.Line(ctx, "write-tree", "--missing-ok")
-	if err == nil {
-		err = setEntries(ctx, small, staged.String())
+	old, only := base.commit, sorted(paths)
+	// Naming the paths saves making a tree of them, but a name also covers whatever was left out below it.
+	if len(only) == 0 || len(base.leftOut) > 0 || !git.FitArguments(only) {
+		only = nil
+		old, err = writeTree(ctx, small.WithIndex(tmp.path("before")), before)
 	}
 	if err == nil {
-		err = u.apply(ctx, small)
+		err = small.Add(ctx, slices.DeleteFunc(records, func(r git.Record) bool { return dropped[r.Path] }), u.read)
 	}
 	if err != nil {
 		return wire.Diff{}, err
 	}
-	diff, err := small.Diff(ctx, diffLimits, "diff-index", "--cached", tree)
+	diff, err := small.DiffIndex(ctx, diffLimits, old, only)
 	diff.LeftOut = sorted(base.leftOut, u.leftOut)
 	return diff, err
 }
 
-func setEntries(ctx context.Context, runner git.Runner, records string) error {
-	if records == "" {
-		return nil
+// writeTree takes a runner whose index is empty.
+func writeTree(ctx context.Context, runner git.Runner, records []git.Record) (string, error) {
+	if err := runner.Add(ctx, records, nil); err != nil {
+		return "", err
 	}
-	return runner.WithInput(records).Do(ctx, "update-index", "-z", "--index-info")
+	// A partial clone need not fetch what may never be shown.
+	return runner.Line(ctx, "write-tree", "--missing-ok")
 }
 
 // Compare shows two members' work, and how they differ. The three diffs share one limit on size.
@@ -134,7 +139,7 @@ func (h *Host) Compare(ctx context.Context, pair wire.Compare) (wire.Comparison,
 	limits.Patch /= 3
 	between := func(from, to snapshot) (diff wire.Diff) {
 		if err == nil {
-			diff, err = w.Diff(ctx, limits, "diff-tree", from.tree, to.tree)
+			diff, err = w.DiffTrees(ctx, limits, from.tree, to.tree)
 			diff.LeftOut = sorted(from.leftOut, to.leftOut)
 		}
 		return diff

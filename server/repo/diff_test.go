@@ -44,6 +44,21 @@ func TestDiffHasEveryKindOfWork(t *testing.T) {
 	r.same(patchOf(diff), m.git("diff", "--cached", "--full-index", "main")+"\n")
 }
 
+// A few ASCII names reach git as arguments, and any others on its standard input.
+func TestDiffIsTheSameHoweverGitIsGivenThePaths(t *testing.T) {
+	r := newMachine(t).repository("app", files{"a*": "1\n", "ab": "1\n", ":!c,d": "1\n", "was file": "1\n", "was folder/e": "1\n", "old": poem})
+	m := r.launch(1)[0]
+	m.remove("was file", "was folder", "old")
+	m.write(files{"a*": "2\n", ":!c,d": "2\n", "was file/f": "3\n", "was folder": "4\n", "--new": poem})
+	few := m.diff()
+	m.write(files{"é": ""})
+	r.same(m.diff().Files[:len(few.Files)], few.Files)
+	m.remove("é")
+	m.git("add", "-A")
+	r.same(patchOf(few), m.git("diff", "--cached", "--full-index", "main")+"\n")
+	r.same(m.diff(), few)
+}
+
 func patchOf(diff wire.Diff) (patch string) {
 	for _, file := range diff.Files {
 		patch += file.Patch

@@ -90,6 +90,9 @@ func (h *Host) openMember(ctx context.Context, fleet fleetRecord, n int) (git.Wo
 	if err != nil {
 		return git.Worktree{}, err
 	}
+	if w, ok := git.OpenLinked(h.env, member.Dir, fleet.CommonDir); ok {
+		return w, nil
+	}
 	w, err := h.reopen(ctx, member.Dir)
 	if err != nil {
 		return w, fmt.Errorf("member %d, whose commits are on %s: %w", n, member.Branch, err)
@@ -99,7 +102,12 @@ func (h *Host) openMember(ctx context.Context, fleet fleetRecord, n int) (git.Wo
 
 // Discard only marks a member. Its work stays until Clean, and can still be merged.
 func (h *Host) Discard(ctx context.Context, ref wire.MemberRef) error {
-	return h.review(ctx, ref, wire.ReviewDiscarded, func(fleetRecord) error { return nil })
+	return h.review(ctx, ref, wire.ReviewDiscarded, func(fleet fleetRecord) error {
+		if fleet.Members[ref.Member-1].Review == wire.ReviewMerged {
+			return wire.Errorf(wire.CodeDenied, "it is already merged, and a discard would not take that back; undo it with git in %s", fleet.Repo)
+		}
+		return nil
+	})
 }
 
 // review gives a member the verdict if act succeeds.

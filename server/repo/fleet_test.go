@@ -52,6 +52,7 @@ func TestAFleetFromLaunchToClean(t *testing.T) {
 	r.refused(members[0].clean(false), wire.CodeDenied, "pending review: 2 (claude)")
 	r.same(len(r.sessions.running), 2)
 	members[1].unchangedBy(func() { r.check(r.Discard(t.Context(), members[1].ref)) })
+	r.refused(r.Discard(t.Context(), members[0].ref), wire.CodeDenied, "already merged")
 	r.same(members[0].verdict(), wire.ReviewMerged)
 	r.same(members[1].verdict(), wire.ReviewDiscarded)
 	r.check(members[0].clean(false))

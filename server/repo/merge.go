@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 
 	"miao/internal/wire"
@@ -140,11 +139,11 @@ func planMerge(ctx context.Context, w git.Worktree, merged string, changes []git
 
 // stage makes all the changes to the real index at once.
 func stage(ctx context.Context, w git.Worktree, tmp scratch, changes []git.Change) error {
-	var records strings.Builder
+	var records []git.Record
 	for _, change := range changes {
-		records.WriteString(change.New.Record(change.Path))
+		records = append(records, git.Record{Entry: change.New, Path: change.Path})
 	}
-	if err := os.WriteFile(tmp.path("entries"), []byte(records.String()), 0o600); err != nil {
+	if err := os.WriteFile(tmp.path("entries"), []byte(git.IndexInfo(records)), 0o600); err != nil {
 		return err
 	}
 	file, err := os.Open(tmp.path("entries"))

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -28,14 +29,15 @@ type scan struct {
 }
 
 // scanWorktree compares the files with base or, if that is "", with the index.
-// index is a scratch copy of the real one, or the place for one.
-func scanWorktree(ctx context.Context, w git.Worktree, index, base string) (scan, error) {
+// It uses the copy of the index in tmp if there is one, and may make one.
+func scanWorktree(ctx context.Context, w git.Worktree, tmp scratch, base string) (scan, error) {
+	index := tmp.path("index")
 	_, err := os.Stat(index)
 	isCopied, runner := err == nil, w.Runner
 	if isCopied {
 		runner = w.WithIndex(index)
 	}
-	found, err := scanOnce(ctx, w, runner, base)
+	found, err := scanOnce(ctx, w, runner, tmp, base)
 	if err != nil || len(found.hidden) == 0 {
 		return found, err
 	}
@@ -50,11 +52,11 @@ func scanWorktree(ctx context.Context, w git.Worktree, index, base string) (scan
 			return found, err
 		}
 	}
-	return scanOnce(ctx, w, runner, base)
+	return scanOnce(ctx, w, runner, tmp, base)
 }
 
 // scanOnce looks at the tracked files and for untracked ones at the same time, as each is half the work.
-func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, base string) (found scan, _ error) {
+func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, tmp scratch, base string) (found scan, _ error) {
 	var tracked sync.WaitGroup
 	var trackedErr error
 	tracked.Go(func() {
@@ -64,9 +66,12 @@ func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, base strin
 			found.changes, trackedErr = runner.Changes(ctx, "diff-index", base)
 		}
 	})
-	listing, err := runner.Run(ctx, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
-	for line := range strings.SplitSeq(listing, "\x00") {
-		switch tag, name, _ := strings.Cut(line, " "); tag {
+	listing, err := runner.Spool(ctx, tmp.path("listing"), "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
+	for line := range bytes.SplitSeq(listing, []byte{0}) {
+		if bytes.HasPrefix(line, []byte("H ")) { // nearly all are, and need no copy
+			continue
+		}
+		switch tag, name, _ := strings.Cut(string(line), " "); tag {
 		case "?":
 			found.untracked = append(found.untracked, name)
 		case "h":
@@ -162,10 +167,7 @@ func (u update) apply(ctx context.Context, runner git.Runner) error {
 			return err
 		}
 	}
-	if len(u.read) == 0 {
-		return nil
-	}
-	return runner.WithPaths(u.read).Do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return runner.Add(ctx, nil, u.read)
 }
 
 // parents yields the folders above one of git's paths, the outermost first.

@@ -38,7 +38,7 @@ func trySnapshot(ctx context.Context, w git.Worktree, f filter) (snapshot, error
 	if err := w.CopyIndex(index); err != nil {
 		return snapshot{}, err
 	}
-	found, err := scanWorktree(ctx, w, index, "")
+	found, err := scanWorktree(ctx, w, tmp, "")
 	if err != nil {
 		return snapshot{}, err
 	}

@@ -22,16 +22,11 @@ func (e Entry) IsFile() bool { return e.Exists() && !e.IsSubmodule() }
 // IsKnown is false for a file in the worktree that git has not hashed.
 func (e Entry) IsKnown() bool { return strings.Trim(e.ID, "0") != "" }
 
-// Record is the entry as `update-index -z --index-info` reads it.
-func (e Entry) Record(path string) string { return e.Mode + " " + e.ID + "\t" + path + "\x00" }
-
 // Change is one record of git's raw diff format.
 type Change struct {
 	Old, New Entry
 	Status   byte
 	Path     string
-	// From is the old path of a rename.
-	From string
 }
 
 // Changes runs one of the diff-* commands, without looking for renames.

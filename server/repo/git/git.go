@@ -122,6 +122,20 @@ func (r Runner) Run(ctx context.Context, args ...string) (string, error) {
 // Do is Run for a command whose output does not matter.
 func (r Runner) Do(ctx context.Context, args ...string) error { return r.stream(ctx, nil, args) }
 
+// Spool is Run for a long output, which goes through a new file at path. Git
+// writes 4 KB at a time, and through a pipe each write would wake this process.
+func (r Runner) Spool(ctx context.Context, path string, args ...string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(path)
+	if err := errors.Join(r.stream(ctx, file, args), file.Close()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+}
+
 // Line is Run for a command that prints one line.
 func (r Runner) Line(ctx context.Context, args ...string) (string, error) {
 	out, err := r.Run(ctx, args...)

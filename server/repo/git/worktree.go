@@ -57,6 +57,18 @@ func Open(ctx context.Context, env proc.Env, dir string) (Worktree, error) {
 	return w, nil
 }
 
+// OpenLinked is Open, with no process, for a linked worktree that is whole and still where it was made.
+func OpenLinked(env proc.Env, top, commonDir string) (Worktree, bool) {
+	gitDir, _ := readPath(filepath.Join(top, ".git"))
+	dotGit, _ := readPath(filepath.Join(gitDir, "gitdir"))
+	resolved, _ := filepath.EvalSymlinks(top)
+	runner, err := newRunner(env, top)
+	// With a config of its own, only git can say where its files are.
+	_, noConfig := os.Stat(filepath.Join(gitDir, "config.worktree"))
+	return Worktree{runner, top, gitDir, commonDir},
+		err == nil && noConfig != nil && resolved == top && filepath.Dir(dotGit) == top && IsLinkedTo(top, commonDir)
+}
+
 // readPath reads one of git's files that hold a path, which may be relative to the file.
 func readPath(file string) (string, bool) {
 	data, err := os.ReadFile(file)
