@@ -62,7 +62,8 @@ func output(ctx context.Context, limit int64, argv ...string) ([]byte, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { stdout.Close() })() // its own children may hold the pipe
-	data, err := io.ReadAll(io.TeeReader(io.LimitReader(stdout, limit+1), postponing{silence}))
+	data, err := io.ReadAll(timed{io.LimitReader(stdout, limit+1), silence})
+	silence.Reset(silencePatience)
 	if int64(len(data)) > limit {
 		cancel(errTooLarge)
 	}
@@ -74,10 +75,14 @@ func output(ctx context.Context, limit int64, argv ...string) ([]byte, error) {
 	return data, nil
 }
 
-// postponing restarts a timer with each write.
-type postponing struct{ silence *time.Timer }
+// timed runs a timer only while it waits, so that a busy laptop is not taken for a silent tool.
+type timed struct {
+	from    io.Reader
+	silence *time.Timer
+}
 
-func (p postponing) Write(data []byte) (int, error) {
-	p.silence.Reset(silencePatience)
-	return len(data), nil
+func (t timed) Read(p []byte) (int, error) {
+	t.silence.Reset(silencePatience)
+	defer t.silence.Stop()
+	return t.from.Read(p)
 }
