@@ -123,8 +123,8 @@ func sessionCells(m *model, rows []wire.Row, i int) []cell {
 		branch.text, branch.path = "🌿 ", cmp.Or(row.Branch, path.Base(row.Worktree))
 	}
 	dir := cell{}
-	if row.Dir != "" {
-		dir = cell{m.dirIcon(projectOf(row)) + " ", m.dirStyle(projectOf(row)), row.Dir}
+	if project := projectOf(row); project != "" { // the branch tells the worktrees apart
+		dir = cell{m.dirIcon(project) + " ", m.dirStyle(project), project}
 	}
 	cells := []cell{
 		{text: number, style: draw.Faint},

@@ -10,7 +10,7 @@ import (
 type confirmPanel struct {
 	title, text, yes string
 	run              outcome
-	back             panel
+	opener
 }
 
 func (p *confirmPanel) update(m *model, msg tea.Msg) tea.Cmd {

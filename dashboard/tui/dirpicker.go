@@ -177,15 +177,15 @@ func (p *dirPicker) update(m *model, msg tea.Msg) tea.Cmd {
 	switch keyOf(msg) {
 	case "tab":
 		return p.complete(m)
-	case "ctrl+h":
+	case "ctrl+h", "f3":
 		return p.nextHost(m)
 	case "ctrl+d":
 		return p.forget(m)
-	case "ctrl+t":
+	case "ctrl+t", "f2":
 		p.request.Agent = after(p.agents, p.request.Agent)
-	case "ctrl+g":
+	case "ctrl+g", "f4":
 		p.request.Worktree = !p.request.Worktree
-	case "ctrl+o":
+	case "ctrl+o", "f5":
 		m.panel = p.optionsForm()
 	default:
 		before := p.query()
@@ -211,8 +211,16 @@ func (p *dirPicker) view(m *model, width, height int) string {
 	return p.picker.view(m, width, height)
 }
 
-func (*dirPicker) hints(*model) []hint {
+func (*dirPicker) hints(m *model) []hint {
+	key := m.native.freeKey
 	return []hint{
-		{"enter", "start"}, {"^t", "agent"}, {"^h", "host"}, {"tab", "complete"}, {"^g", "worktree"}, {"^o", "options"}, {"^d", "forget"}, {"esc", "cancel"},
+		{"enter", "start"},
+		{key("^t", "f2"), "agent"},
+		{key("^h", "f3"), "host"},
+		{"tab", "complete"},
+		{key("^g", "f4"), "worktree"},
+		{key("^o", "f5"), "options"},
+		{"^d", "forget"},
+		{"esc", "cancel"},
 	}
 }

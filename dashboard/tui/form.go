@@ -28,15 +28,15 @@ func newField(label, value, help string, choices ...string) field {
 
 // form asks for values. An error from submit keeps it open.
 type form struct {
-	title   string
-	back    panel
+	title string
+	opener
 	fields  []field
 	current int
 	submit  func(m *model, values []string) (tea.Cmd, error)
 }
 
 func newForm(title string, back panel, fields []field, submit func(*model, []string) (tea.Cmd, error)) *form {
-	f := &form{title: title, back: back, fields: fields, submit: submit}
+	f := &form{title: title, opener: opener{back}, fields: fields, submit: submit}
 	f.move(0)
 	return f
 }

@@ -101,7 +101,7 @@ func (p *hostsPanel) update(m *model, msg tea.Msg) tea.Cmd {
 		return m.connect(host.HostSettings, m.desk.Client.UpgradeHost)
 	case key == "d" && isSaved:
 		m.panel = &confirmPanel{
-			title: "Remove " + host.Name + "?", yes: "remove it", back: p,
+			title: "Remove " + host.Name + "?", yes: "remove it", opener: opener{p},
 			text: "Its sessions keep running, and come back when you add it again.",
 			run: func(m *model) tea.Cmd {
 				return m.request("removed "+host.Name, func(ctx context.Context, c *client.Client) error { return c.RemoveHost(ctx, host.Name) })

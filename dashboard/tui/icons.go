@@ -54,7 +54,7 @@ func (m *model) hostIcon(name string) string {
 
 var worktreeFolder = regexp.MustCompile(`(\.fleet|\.worktrees|/\.claude/worktrees)/[^/]+$`)
 
-// projectOf is the directory whose look a row has. The worktrees that miao and Claude make share their repository's.
+// projectOf is the directory that the table shows. For a worktree that miao or Claude made, it is the repository.
 func projectOf(row wire.Row) string {
 	if project := worktreeFolder.ReplaceAllString(row.Worktree, ""); project != row.Worktree {
 		return project

@@ -17,7 +17,7 @@ const (
 )
 
 // layout is where each pane is on the screen. One that is not shown is empty.
-type layout struct{ table, preview, detail, panel image.Rectangle }
+type layout struct{ table, preview, detail, panel, behind image.Rectangle }
 
 func splitBelow(r image.Rectangle, height int) (above, below image.Rectangle) {
 	above, below = r, r
@@ -49,6 +49,16 @@ func (m *model) wantsDetail() bool {
 	return chosenOr(m.prefs.Detail, m.width >= m.desk.Config.DetailMinWidth || m.row().Request.ID != "")
 }
 
+// behind is the panel that stays on the screen over one that it has opened, or nil.
+func (m *model) behind() panel {
+	if front, ok := m.front().(interface{ openedFrom() panel }); ok {
+		if _, isDocked := front.openedFrom().(docked); !isDocked {
+			return front.openedFrom()
+		}
+	}
+	return nil
+}
+
 func (m *model) layout() (l layout) {
 	bottom := m.height - m.footer.height(m)
 	if m.width < 10 || bottom < 1+tableChrome {
@@ -61,6 +71,9 @@ func (m *model) layout() (l layout) {
 			return layout{panel: l.table}
 		}
 		l.table, l.panel = splitBelow(l.table, dock.height(m.width))
+		if m.behind() != nil {
+			return layout{behind: l.table, panel: l.panel}
+		}
 	}
 	if m.row().ID == "" {
 		return l
@@ -119,6 +132,9 @@ func (m *model) render() string {
 	}
 	place(l.preview, m.preview.view)
 	place(l.detail, m.detail.view)
+	if behind := m.behind(); behind != nil {
+		place(l.behind, behind.view)
+	}
 	if front := m.front(); front != nil {
 		place(l.panel, front.view)
 	}

@@ -31,6 +31,11 @@ type panel interface {
 // docked is a panel that sits under the sessions, where there is room for both.
 type docked interface{ height(width int) int }
 
+// opener is the panel that another was opened from, and goes back to, or nil.
+type opener struct{ back panel }
+
+func (o opener) openedFrom() panel { return o.back }
+
 // poller is a panel that fetches what it shows, once a second.
 type poller interface{ poll(m *model) tea.Cmd }
 

@@ -30,6 +30,14 @@ func (n native) can() terminals.Abilities {
 	return n.manager.Can()
 }
 
+// freeKey is the key to offer, since zellij keeps most control keys for itself.
+func (n native) freeKey(usual, inZellij string) string {
+	if n.manager != nil && n.manager.Name() == "zellij" {
+		return inZellij
+	}
+	return usual
+}
+
 func (m *model) findTerminal() tea.Cmd {
 	m.native = native{isAwaited: true}
 	return m.background(func(ctx context.Context, desk sessions.Desk) outcome {

@@ -25,8 +25,8 @@ type choice struct {
 
 // picker is a list with a fuzzy search.
 type picker struct {
-	title  string
-	back   panel
+	title string
+	opener
 	choose func(m *model, value string) tea.Cmd
 	// typed, if set, may make the first choice of the query itself.
 	typed func(query string) (choice, bool)
@@ -41,7 +41,7 @@ type picker struct {
 }
 
 func newPicker(title string, back panel, choose func(*model, string) tea.Cmd) *picker {
-	p := &picker{title: title, back: back, choose: choose, input: draw.NewInput(""), empty: "Nothing matches."}
+	p := &picker{title: title, opener: opener{back}, choose: choose, input: draw.NewInput(""), empty: "Nothing matches."}
 	p.input.Focus()
 	return p
 }

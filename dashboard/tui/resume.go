@@ -66,14 +66,14 @@ func (p *resumePicker) list(m *model, found []wire.Conversation) {
 }
 
 func (p *resumePicker) update(m *model, msg tea.Msg) tea.Cmd {
-	if keyOf(msg) == "ctrl+h" {
+	if key := keyOf(msg); key == "ctrl+h" || key == "f3" {
 		return p.turnTo(m, m.hostAfter(p.host))
 	}
 	return p.picker.update(m, msg)
 }
 
-func (*resumePicker) hints(*model) []hint {
-	return []hint{{"enter", "resume"}, {"^h", "host"}, {"esc", "cancel"}}
+func (*resumePicker) hints(m *model) []hint {
+	return []hint{{"enter", "resume"}, {m.native.freeKey("^h", "f3"), "host"}, {"esc", "cancel"}}
 }
 
 func (m *model) goOn(c sessions.Continuing, doing string) tea.Cmd {

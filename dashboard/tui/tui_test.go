@@ -282,6 +282,15 @@ func TestRecentDirectoriesLeaveFleetsOut(t *testing.T) {
 	d.shows("~/blog", "!faster-1")
 }
 
+func TestHostsStayInViewWhileOneIsChanged(t *testing.T) {
+	d := newDesk(t, "", sample()...)
+	for keys, title := range map[string]string{"e": "Edit box", "d": "Remove box?", "i": "Icon of box"} {
+		d.press("space h j " + keys)
+		d.shows(title, "this machine", "!Sessions")
+		d.press("esc esc")
+	}
+}
+
 func TestOnlyTheLastMessagesAreKept(t *testing.T) {
 	var f footer
 	for n := range 250 {

@@ -1,6 +1,7 @@
 package windows
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/cancelreader"
+	"golang.org/x/term"
 
 	"miao/dashboard/attach"
 	"miao/dashboard/sessions"
@@ -86,7 +88,11 @@ func linger(ctx context.Context, desk sessions.Desk, session wire.Ref, reason st
 		return
 	}
 	defer keyboard.Close()
-	_, _ = fmt.Fprintf(desk.Out, "\nmiao: %s. Enter closes this window.", plain.Line(reason))
+	// A slow terminal may still be answering what the window asked it, which must not be echoed.
+	if cooked, err := term.MakeRaw(int(desk.In.Fd())); err == nil {
+		defer func() { _ = term.Restore(int(desk.In.Fd()), cooked) }()
+	}
+	_, _ = fmt.Fprintf(desk.Out, "\r\nmiao: %s. Enter closes this window.", plain.Line(reason))
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -107,5 +113,10 @@ func linger(ctx context.Context, desk sessions.Desk, session wire.Ref, reason st
 			return !present || ended && !over
 		})
 	})
-	_, _ = keyboard.Read(make([]byte, 1))
+	const leaving = "\r\n\x03\x04" // Enter, Ctrl-C and Ctrl-D
+	for typed := make([]byte, 256); ; {
+		if n, err := keyboard.Read(typed); err != nil || bytes.ContainsAny(typed[:n], leaving) {
+			return
+		}
+	}
 }

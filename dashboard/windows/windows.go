@@ -86,6 +86,11 @@ func (m *Manager) Show(ctx context.Context, desk sessions.Desk, row wire.Row, ho
 	switch w, has := shown[row.Ref()]; {
 	case err != nil:
 		return err
+	case has && how.Resumed:
+		// That window only says how the last run ended, and is about to go.
+		m.files.void(w.Tag)
+		_ = m.Close(ctx, w)
+		return m.open(ctx, desk, row, how)
 	case !has || how.Steal:
 		return m.open(ctx, desk, row, how)
 	case how.Background:

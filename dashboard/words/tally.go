@@ -14,13 +14,13 @@ type Tally struct {
 	Total    int `json:"total"`
 }
 
-// Count tallies the rows.
+// Count tallies the rows. A wait lasts while its host is offline, but work may have ended.
 func Count(rows []wire.Row) Tally {
 	tally := Tally{Total: len(rows)}
 	for _, row := range rows {
 		if row.NeedsYou() {
 			tally.NeedsYou++
-		} else if row.Status.Busy() {
+		} else if row.Status.Busy() && !row.Offline {
 			tally.Working++
 		}
 	}

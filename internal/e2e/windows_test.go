@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"miao/internal/proc"
 	"miao/internal/rig"
 	"miao/internal/wire"
 )
@@ -176,6 +177,12 @@ func TestWindowsInZellij(t *testing.T) {
 		close: func() { zellij("--session=desk", "action", "close-pane") }, quit: func() { zellij("kill-session", "desk") },
 	}
 	t.Cleanup(s.quit)
+	s.await("? help")
+	s.press("O")
+	s.await("f4 worktree")
+	client.Type("\x1bOS") // through zellij's own bindings
+	s.await("in a new worktree")
+	s.press(escKey)
 	s.useWindows()
 }
 
@@ -231,6 +238,17 @@ func TestWindowIsMovedSelectedRestartedAndOnlyDetached(t *testing.T) {
 	s.AwaitRow("mine", func(r wire.Row) bool { return r.PID != old && r.Clients == 1 && r.Status == wire.StatusIdle })
 	s.awaitWindows(1)
 	rig.Until(t, "the new window", func() bool { return strings.Contains(s.screen(), "D detach") && !strings.Contains(s.screen(), "👀") })
+
+	t.Log("A lost session is resumed in a new window, in place of the one that told of the loss.")
+	s.Signal(proc.HolderRole(s.Row("mine").ID), syscall.SIGKILL)
+	s.await("enter resume")
+	s.press("\r")
+	s.AwaitRow("mine", func(r wire.Row) bool { return r.Clients == 1 && r.Status == wire.StatusIdle })
+	rig.Until(t, "the resumed window", func() bool { return !strings.Contains(s.screen(), "─ Sessions") })
+	s.awaitWindows(1)
+	s.Do("focus")
+	rig.Until(t, "the new window", func() bool { return strings.Contains(s.screen(), "D detach") && !strings.Contains(s.screen(), "👀") })
+
 	x.Do("rename-window", "home")
 	s.press("t")
 	s.await("│  home")
@@ -243,7 +261,7 @@ func TestWindowIsMovedSelectedRestartedAndOnlyDetached(t *testing.T) {
 
 func TestShellIsReusedAndAWindowStolen(t *testing.T) {
 	l := laptop(t)
-	s, _ := inTmux(t, l)
+	s, x := inTmux(t, l)
 	s.startShell("mine", "")
 	elsewhere := l.Open("attach", "mine")
 	s.await("👀")
@@ -258,6 +276,15 @@ func TestShellIsReusedAndAWindowStolen(t *testing.T) {
 	s.awaitWindows(1)
 	equal(t, "sessions", len(s.Rows()), 1)
 	s.Do("kill", "mine")
+	s.awaitWindows(0)
+
+	t.Log("A window tells of a failure until Enter, and echoes nothing.")
+	s.startShell("failing", "")
+	s.enter("failing")
+	s.press("exit 3\r")
+	s.await("exited with code 3. Enter closes")
+	contains(t, "the window's modes", s.Sh("stty -a -F "+x.Do("display", "-p", "#{pane_tty}")), " -echo ")
+	s.press("\r")
 	s.awaitWindows(0)
 }
 
