@@ -9,18 +9,14 @@ import (
 	_ "image/jpeg"
 	"image/png"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/kballard/go-shellquote"
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
-	"miao/internal/paths"
 	"miao/internal/wire"
 )
 
@@ -34,9 +30,8 @@ const pngType = "image/png"
 
 var (
 	// passed are the types that go as they are, in order of preference. The converted become PNG.
-	passed     = []string{pngType, "image/jpeg", "image/gif", "image/webp"}
-	converted  = []string{"image/tiff", "image/bmp", "image/x-bmp", "image/x-MS-bmp"}
-	extensions = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp"}
+	passed    = []string{pngType, "image/jpeg", "image/gif", "image/webp"}
+	converted = []string{"image/tiff", "image/bmp", "image/x-bmp", "image/x-MS-bmp"}
 
 	errTooLarge = fmt.Errorf("it is over the limit of %d MB", wire.MaxImage>>20)
 )
@@ -108,41 +103,4 @@ func Open(path string) (Image, error) {
 		return Image{}, fmt.Errorf("%s: %w", found.Name, err)
 	}
 	return found, nil
-}
-
-// HasImageName reports whether text ends as the path of an image does.
-func HasImageName(text string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(strings.TrimRight(text, "'\" \r\n"))))
-}
-
-// Dropped returns the image files that pasted text names, in any of the ways that
-// terminals write a dropped file. It returns none if the text is anything more.
-func Dropped(text string) []string {
-	text = strings.TrimSpace(text)
-	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' })
-	words, _ := shellquote.Split(strings.Join(lines, " "))
-	for _, names := range [][]string{lines, words} {
-		var files []string
-		for _, name := range names {
-			if path := localPath(name); isImageFile(path) {
-				files = append(files, path)
-			}
-		}
-		if len(files) > 0 && len(files) == len(names) {
-			return files
-		}
-	}
-	return nil
-}
-
-func localPath(name string) string {
-	if uri, err := url.Parse(name); err == nil && uri.Scheme == "file" {
-		return uri.Path
-	}
-	return paths.Expand(name, os.Getenv("HOME"))
-}
-
-func isImageFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && filepath.IsAbs(path) && HasImageName(path)
 }

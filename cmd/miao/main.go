@@ -17,6 +17,7 @@ import (
 	"miao/deploy"
 	"miao/internal/paths"
 	"miao/internal/wire"
+	"miao/server/holder"
 	"miao/transport/hub"
 )
 
@@ -33,7 +34,7 @@ func main() {
 		os.Exit(cli.Askpass(context.Background(), os.Args[1]))
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, CheckKeys: tui.CheckKeys, Hub: runHub, Server: servermain.Main, Servers: deploy.Platforms()}))
+	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, CheckKeys: tui.CheckKeys, Hub: runHub, Signal: holder.Signal, Servers: deploy.Platforms()}))
 }
 
 func runHub(ctx context.Context) error {

@@ -77,41 +77,25 @@ func (a *app) explainCommand() *cobra.Command {
 }
 
 func (a *app) signalCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "signal STATUS [--message TEXT] [--conversation ID]",
-		Short: "Inside a session: report its status",
-
-		DisableFlagParsing: true, DisableFlagsInUseLine: true,
-		RunE: a.run(func(_ context.Context, args []string) error {
-			return exitCode(a.Server(append([]string{"signal"}, args...)))
-		}),
+	var signal wire.Signal
+	cmd := &cobra.Command{
+		Use:     "signal STATUS",
+		Short:   "Inside a session: report its status",
+		Example: "  miao signal review --message 'the build is ready'",
+		Args:    cobra.ExactArgs(1),
+		// Programs run this often, so it reads no config.
+		RunE: func(cmd *cobra.Command, args []string) error {
+			signal.Status = wire.Status(strings.ToLower(args[0]))
+			if err := signal.Check(); err != nil {
+				return err
+			}
+			if err := a.Signal(cmd.Context(), signal); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
 	}
-}
-
-func (a *app) hooksCommand() *cobra.Command {
-	command := func(use, short string, uninstall bool) *cobra.Command {
-		var host string
-		cmd := &cobra.Command{
-			Use: use, Short: short, Args: cobra.NoArgs,
-			RunE: a.run(func(ctx context.Context, _ []string) error {
-				host = cmp.Or(host, a.desk.DefaultHost())
-				files, err := a.desk.Hooks(ctx, host, uninstall)
-				if err != nil {
-					return err
-				}
-				if len(files) == 0 {
-					return a.print(files, "miao keeps no files for agents on "+host)
-				}
-				table := [][]string{{"AGENT", "STATE", "PATH"}}
-				for _, file := range files {
-					table = append(table, []string{file.Agent, file.State, file.Path})
-				}
-				return a.print(files, words.Table(table))
-			}),
-		}
-		cmd.Flags().StringVar(&host, "host", "", "the host to look on")
-		return cmd
-	}
-	return group("hooks", "The files that miao keeps for agents that take no hooks for one launch",
-		command("status", "List them", false), command("uninstall", "Remove them; the agent's next launch in miao writes them again", true))
+	cmd.Flags().StringVar(&signal.Message, "message", "", "what it is asking, or why it has this status")
+	cmd.Flags().StringVar(&signal.Conversation, "conversation", "", "the id by which its conversation can be resumed")
+	return cmd
 }

@@ -35,8 +35,8 @@ type Parts struct {
 	CheckKeys func(map[string][]string) []string
 	// Hub runs the hub in this process.
 	Hub func(context.Context) error
-	// Server runs a command of miao-server's, and returns its exit code.
-	Server func(args []string) int
+	// Signal reports a status to the session that this process is in.
+	Signal func(context.Context, wire.Signal) error
 	// Servers lists the platforms that this build can deploy to.
 	Servers []string
 }
@@ -101,6 +101,7 @@ func (a *app) root() *cobra.Command {
 		Short: "One dashboard for every coding agent you run, on every machine",
 		Long: "One dashboard for every coding agent you run, on every machine.\n\n" +
 			"With no command, miao opens the dashboard.\nSESSION is an id, a unique id prefix, a name, or HOST/NAME.",
+		Example:       "  miao host add box --clipboard on\n  miao new claude --host box --dir '~/app'\n  miao",
 		SilenceErrors: true, SilenceUsage: true,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if showVersion {
@@ -127,6 +128,7 @@ func (a *app) root() *cobra.Command {
 	)
 	root.AddCommand(slices.Concat(a.replyCommands(), a.reviewCommands(), a.windowCommands())...)
 	addCompletions(root)
+	addCompletionCommand(root)
 	return root
 }
 
@@ -204,3 +206,9 @@ func (a *app) warn() {
 }
 
 func note(format string, args ...any) { fmt.Fprintf(os.Stderr, "miao: "+format+"\n", args...) }
+
+func noteAll(remarks []string) {
+	for _, remark := range remarks {
+		note("%s", remark)
+	}
+}

@@ -40,6 +40,14 @@ func addCompletions(cmd *cobra.Command) {
 	}
 }
 
+// addCompletionCommand adds cobra's, which by itself would print help for a shell that it does not know, and succeed.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"})
+	cmd.Short = "Print a completion script for a shell"
+	cmd.RunE = func(*cobra.Command, []string) error { return misusef("name a shell: bash, zsh or fish") }
+}
+
 func (list choices) complete(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), completePatience)
 	defer cancel()

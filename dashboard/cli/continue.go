@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"miao/dashboard/attach"
 	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/wire"
@@ -28,12 +27,10 @@ func (a *app) resumeCommand() *cobra.Command {
 			if all && (len(args) > 0 || c.Attaching || c.Dir != "") {
 				return misusef("--all takes no session, --attach or --dir")
 			}
-			view, err := a.desk.Client.Watch(ctx)
+			state, err := a.desk.Settled(ctx)
 			if err != nil {
 				return err
 			}
-			state := view.Settled(ctx)
-			view.Close()
 			if c.Row.Host != "" {
 				if _, err := a.desk.Host(ctx, c.Row.Host); err != nil {
 					return err
@@ -42,7 +39,7 @@ func (a *app) resumeCommand() *cobra.Command {
 			rows := slices.DeleteFunc(state.Rows, func(r wire.Row) bool { return c.Row.Host != "" && r.Host != c.Row.Host })
 			switch c.Row.Host = cmp.Or(c.Row.Host, a.desk.DefaultHost()); {
 			case all:
-				noteTrouble(state)
+				noteAll(sessions.Troubles(state))
 				return a.resumeAll(ctx, rows)
 			case len(args) == 0 || args[0] == "":
 				return a.listConversations(ctx, c.Row.Host, rows)
@@ -130,32 +127,4 @@ func (a *app) goOn(ctx context.Context, c sessions.Continuing) error {
 		row, err := a.desk.Continue(ctx, c, progress)
 		return row, "", err
 	})
-}
-
-// begin runs what makes a session, and then attaches to that or prints it.
-func (a *app) begin(ctx context.Context, host string, attaching bool, start func(progress func(wire.Progress)) (wire.Row, string, error)) error {
-	a.warn()
-	if attaching {
-		if err := attach.Check(a.desk.In, a.desk.Out); err != nil {
-			return err
-		}
-	}
-	meter := newMeter(host, false)
-	if meter.host != wire.LocalHost {
-		a.answerFor(ctx, host)
-	}
-	row, remark, err := start(meter.show)
-	meter.clear()
-	if err != nil {
-		return err
-	}
-	for _, remark := range []string{remark, row.Note} {
-		if remark != "" {
-			note("%s", remark)
-		}
-	}
-	if attaching {
-		return a.attach(ctx, row, attach.Options{JustStarted: true})
-	}
-	return a.print(row, row.ID)
 }

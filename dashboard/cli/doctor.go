@@ -18,7 +18,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			a.answerFor(ctx, "")
 			a.warnings = append(a.warnings, a.CheckKeys(a.desk.Config.Keybinds)...)
-			findings := append(doctor.Desktop(ctx, a.desk, try), doctor.Examine(ctx, a.desk.Client, a.warnings)...)
+			findings := append(doctor.Desktop(ctx, a.desk, try), doctor.Examine(ctx, a.desk, a.warnings)...)
 			var verdict error
 			table := [][]string{{"HOST", "CHECK", "RESULT", "FINDING"}}
 			for _, f := range findings {

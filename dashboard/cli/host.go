@@ -171,23 +171,21 @@ func (a *app) hostLsCommand() *cobra.Command {
 		Short: "List the hosts and their state",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			view, err := a.desk.Client.Watch(ctx)
+			state, err := a.desk.Settled(ctx)
 			if err != nil {
 				return err
 			}
-			defer view.Close()
-			hosts := view.Settled(ctx).Hosts
 			if hub, _ := a.desk.Client.HubStatus(ctx); hub.Problem != "" {
 				note("%s", hub.Problem)
 			}
 			table := [][]string{{"NAME", "TARGET", "STATE", "LATENCY", "SESSIONS", "SERVER", "CLIPBOARD", "FORWARDS", "PROBLEM"}}
-			for _, h := range hosts {
+			for _, h := range state.Hosts {
 				table = append(table, []string{
 					h.Name, h.Target, string(h.State), words.Latency(h), strconv.Itoa(h.Sessions), h.ServerVersion, words.Clipboard(h),
 					words.Forwards(h), cmp.Or(h.Error, strings.Join(words.Warnings(h), "; ")),
 				})
 			}
-			return a.print(hosts, words.Table(table))
+			return a.print(state.Hosts, words.Table(table))
 		}),
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/cobra"
 
 	"miao/internal/wire"
@@ -53,20 +52,4 @@ func (a *app) hubCommand() *cobra.Command {
 		},
 	}
 	return group("hub", "The background process that holds the connections", status, stop, run)
-}
-
-func (a *app) configCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "config", Short: "Print the settings in effect", Args: cobra.NoArgs,
-		RunE: a.run(func(context.Context, []string) error {
-			a.warnings = append(a.warnings, a.CheckKeys(a.desk.Config.Keybinds)...)
-			a.warn()
-			tables := a.desk.Config.Tables()
-			text, err := toml.Marshal(tables)
-			if err != nil {
-				return err
-			}
-			return a.print(tables, string(text))
-		}),
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"miao/dashboard/sessions"
 	"miao/dashboard/words"
 	"miao/internal/wire"
 	"miao/transport/client"
@@ -20,13 +21,11 @@ func (a *app) inboxCommand() *cobra.Command {
 		Short: "List the sessions that need you",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			view, err := a.desk.Client.Watch(ctx)
+			state, err := a.desk.Settled(ctx)
 			if err != nil {
 				return err
 			}
-			defer view.Close()
-			state := view.Settled(ctx)
-			noteTrouble(state)
+			noteAll(sessions.Troubles(state))
 			waiting := slices.DeleteFunc(append([]wire.Row{}, state.Rows...), func(r wire.Row) bool { return !r.NeedsYou() })
 			if len(waiting) == 0 {
 				return a.print(waiting, "")

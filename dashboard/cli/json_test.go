@@ -48,6 +48,7 @@ var results = map[string]any{
 }
 
 const noResult = "launch, attach, send, rename, kill, signal, mcp, host rm, host uninstall, hub stop, " +
+	"completion bash, completion fish, completion powershell, completion zsh, " +
 	"fleet clean, review discard, curtain pause, curtain resume, curtain pet"
 
 // Scripts are written against these fields: add lines to the golden file, and change none.

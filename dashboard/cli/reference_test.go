@@ -21,7 +21,6 @@ const referenceHead = "# Command reference\n\n" +
 
 func TestReferenceIsCurrent(t *testing.T) {
 	root := new(app).root()
-	root.InitDefaultCompletionCmd()
 	var page strings.Builder
 	page.WriteString(referenceHead)
 	describe(&page, root)
@@ -35,7 +34,7 @@ func describe(page *strings.Builder, cmd *cobra.Command) {
 	cmd.DisableFlagsInUseLine = true
 	use, text, children := cmd.UseLine(), cmp.Or(cmd.Long, cmd.Short+"."), cmd.Commands()
 	if cmd.Name() == "completion" { // its subcommands are cobra's, and all say the same
-		use, text, children = use+" bash|zsh|fish", "Print a completion script for a shell.", nil
+		use, text, children = use+" bash|zsh|fish", cmd.Short+".", nil
 	}
 	fmt.Fprintf(page, "\n## %s\n\n```\n%s\n```\n\n%s\n", cmd.CommandPath(), use, text)
 	gap := "\n"

@@ -45,12 +45,6 @@ func (a *app) reviewsCommand(short string, show func(sessions.Reviews) error) *c
 	return cmd
 }
 
-func noteAll(remarks []string) {
-	for _, remark := range remarks {
-		note("%s", remark)
-	}
-}
-
 func (a *app) printReviews(all sessions.Reviews) error {
 	text := fleetTables(all)
 	table := [][]string{{"CHECKPOINT", "AGE", "HOST", "REPO", "LEFT OUT"}}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -53,7 +52,7 @@ func (a *app) sendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "send SESSION TEXT",
 		Short: "Type into a session, then press Enter",
-		Long:  "Type into a session, then press Enter.\nA TEXT of - reads standard input. Several lines go as one paste.",
+		Long:  "Type into a session, then press Enter.\nA TEXT of - reads standard input. Several lines go as one paste. Put -- before a TEXT that starts with -.",
 		Args:  cobra.ExactArgs(2),
 		RunE: a.onSession(func(ctx context.Context, row wire.Row, args []string) error {
 			text, err := textToSend(ctx, args[0], !noEnter)
@@ -98,61 +97,4 @@ func (a *app) renameCommand() *cobra.Command {
 			return a.desk.Client.Rename(ctx, row, args[0])
 		}),
 	}
-}
-
-func (a *app) killCommand() *cobra.Command {
-	var exited bool
-	cmd := &cobra.Command{
-		Use:   "kill SESSION... | --exited",
-		Short: "End sessions and everything they started",
-		RunE: a.run(func(ctx context.Context, args []string) error {
-			if len(args) == 0 && !exited {
-				return misusef("name the sessions to kill, or use --exited")
-			}
-			view, err := a.desk.Client.Watch(ctx)
-			if err != nil {
-				return err
-			}
-			defer view.Close()
-			doomed := map[wire.Ref]wire.Row{}
-			var failures []error
-			for _, session := range args {
-				if row, err := a.find(ctx, view, session); err != nil {
-					failures = append(failures, err)
-				} else {
-					doomed[row.Ref()] = row
-				}
-			}
-			if exited {
-				for _, row := range view.Settled(ctx).Rows {
-					if row.Status == wire.StatusExited && !row.Offline {
-						doomed[row.Ref()] = row
-					}
-				}
-			}
-			return errors.Join(append(failures, a.killAll(ctx, doomed))...)
-		}),
-	}
-	cmd.Flags().BoolVar(&exited, "exited", false, "drop every session whose program has ended")
-	return cmd
-}
-
-// killAll works in parallel, since each kill may take its two seconds of grace.
-func (a *app) killAll(ctx context.Context, doomed map[wire.Ref]wire.Row) (err error) {
-	var kills sync.WaitGroup
-	var mu sync.Mutex
-	const atOnce = 16 // since each kill reads its host's whole process table
-	turns := make(chan struct{}, atOnce)
-	for _, row := range doomed {
-		turns <- struct{}{}
-		kills.Go(func() {
-			defer func() { <-turns }()
-			failed := a.desk.Client.Kill(ctx, row)
-			mu.Lock()
-			defer mu.Unlock()
-			err = errors.Join(err, failed)
-		})
-	}
-	kills.Wait()
-	return err
 }

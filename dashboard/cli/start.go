@@ -93,38 +93,30 @@ func (a *app) start(ctx context.Context, r sessions.Request) error {
 	})
 }
 
-func (a *app) attachCommand() *cobra.Command {
-	var options attach.Options
-	cmd := &cobra.Command{
-		Use:   "attach SESSION",
-		Short: "Show a session in this terminal",
-		Long:  "Show a session in this terminal. Ctrl-\\ detaches.\nIf the program ends, miao exits with its code.",
-		Args:  cobra.ExactArgs(1),
-		RunE: a.onSession(func(ctx context.Context, row wire.Row, _ []string) error {
-			a.warn()
-			return a.attach(ctx, row, options)
-		}),
+// begin runs what makes a session, and then attaches to that or prints it.
+func (a *app) begin(ctx context.Context, host string, attaching bool, start func(progress func(wire.Progress)) (wire.Row, string, error)) error {
+	a.warn()
+	if attaching {
+		if err := attach.Check(a.desk.In, a.desk.Out); err != nil {
+			return err
+		}
 	}
-	cmd.Flags().BoolVar(&options.Steal, "steal", false, "detach every other window")
-	cmd.Flags().BoolVar(&options.ReadOnly, "read-only", false, "watch, without typing or resizing")
-	return cmd
-}
-
-func (a *app) attach(ctx context.Context, row wire.Row, options attach.Options) error {
-	a.stopAnswering()
-	result, err := a.desk.Attach(ctx, row, options)
-	if result.Dropped {
-		note(attach.DroppedMessage)
+	meter := newMeter(host, false)
+	if meter.host != wire.LocalHost {
+		a.answerFor(ctx, host)
 	}
-	switch {
-	case wire.CodeOf(err) == wire.CodeDisplaced:
-		note("detached from %s: another window took it", row.Label())
-	case err != nil:
+	row, remark, err := start(meter.show)
+	meter.clear()
+	if err != nil {
 		return err
-	case result.Exit == nil:
-		note("detached; `miao attach %s` comes back", row.ID)
-	default:
-		return exitCode(result.Exit.Code)
 	}
-	return nil
+	for _, remark := range []string{remark, row.Note} {
+		if remark != "" {
+			note("%s", remark)
+		}
+	}
+	if attaching {
+		return a.attach(ctx, row, attach.Options{JustStarted: true})
+	}
+	return a.print(row, row.ID)
 }

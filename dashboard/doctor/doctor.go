@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"miao/clipshim"
+	"miao/dashboard/sessions"
 	"miao/internal/plain"
 	"miao/internal/terminfo"
 	"miao/internal/wire"
@@ -57,16 +58,16 @@ func (f *findings) add(check string, level Level, format string, args ...any) {
 }
 
 // Examine runs every check. warnings are the config's.
-func Examine(ctx context.Context, c *client.Client, warnings []string) []Finding {
+func Examine(ctx context.Context, desk sessions.Desk, warnings []string) []Finding {
 	var here findings
 	here.laptop(warnings)
-	view, err := c.Watch(ctx)
+	view, err := desk.Client.Watch(ctx)
 	if err != nil {
 		here.add("hub", Broken, "%v; check that your state folder and /tmp can be written to", err)
 		return here.list
 	}
 	defer view.Close()
-	if hub, _ := c.HubStatus(ctx); hub.Problem != "" {
+	if hub, _ := desk.Client.HubStatus(ctx); hub.Problem != "" {
 		here.add("hosts", Broken, "%s", hub.Problem)
 	}
 	state, _ := view.State()
@@ -74,7 +75,7 @@ func Examine(ctx context.Context, c *client.Client, warnings []string) []Finding
 	var checks sync.WaitGroup
 	for i, host := range state.Hosts {
 		results[i].host = host.Name
-		checks.Go(func() { results[i].examineHost(ctx, c, view, host) })
+		checks.Go(func() { results[i].examineHost(ctx, desk, view, host) })
 	}
 	checks.Wait()
 	for _, result := range results {
@@ -102,16 +103,12 @@ func (f *findings) laptop(warnings []string) {
 	}
 }
 
-func (f *findings) examineHost(ctx context.Context, c *client.Client, view *client.View, host wire.Host) {
+func (f *findings) examineHost(ctx context.Context, desk sessions.Desk, view *client.View, host wire.Host) {
 	if host.Suspended {
 		f.add("login", Warning, "it is suspended, so it was not checked; run `miao host resume %s`", host.Name)
 		return
 	}
-	var env []string
-	if host.Can(wire.SharesEnvironment) {
-		env = os.Environ()
-	}
-	found, err := c.Inspect(ctx, host.Name, env)
+	found, err := desk.Inspect(ctx, host)
 	if err != nil {
 		f.add("login", Broken, "%s", strings.TrimPrefix(err.Error(), host.Name+": "))
 		return
@@ -126,7 +123,7 @@ func (f *findings) examineHost(ctx context.Context, c *client.Client, view *clie
 		f.add("lingering", OK, "sessions outlive a logout")
 	}
 	if term := os.Getenv("TERM"); !host.Can(wire.SharesFiles) && terminfo.Find(term, os.Environ()) != "" {
-		if has, _ := c.Terminfo(ctx, host.Name, wire.Terminfo{Name: term}); has {
+		if has, _ := desk.Client.Terminfo(ctx, host.Name, wire.Terminfo{Name: term}); has {
 			f.add("terminfo", OK, "%s is known", term)
 		} else {
 			f.add("terminfo", Warning, "%s is not known, so sessions get %s; run `infocmp -x | ssh %s tic -x -`", term, terminfo.Fallback, host.Target)

@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"miao/dashboard/words"
 	"miao/internal/wire"
@@ -46,16 +47,15 @@ const maxContinuing = 4
 // ContinueAll goes on from each of the rows. It returns those that started, and why others did not.
 func (d Desk) ContinueAll(ctx context.Context, rows []wire.Row, how wire.Continuation) (started []wire.Row, failures []error) {
 	started, failures = make([]wire.Row, len(rows)), make([]error, len(rows))
-	slots := make(chan struct{}, maxContinuing)
-	var workers sync.WaitGroup
+	var workers errgroup.Group
+	workers.SetLimit(maxContinuing)
 	for i, row := range rows {
-		slots <- struct{}{}
-		workers.Go(func() {
-			defer func() { <-slots }()
+		workers.Go(func() error {
 			started[i], failures[i] = d.Continue(ctx, Continuing{Row: row, How: how}, nil)
+			return nil
 		})
 	}
-	workers.Wait()
+	_ = workers.Wait() // each failure is kept
 	return slices.DeleteFunc(started, func(r wire.Row) bool { return r.ID == "" }), slices.DeleteFunc(failures, func(err error) bool { return err == nil })
 }
 
@@ -65,7 +65,11 @@ func (d Desk) Conversations(ctx context.Context, name, prefix string) ([]wire.Co
 	if err != nil {
 		return nil, err
 	}
-	return d.Client.Conversations(ctx, name, wire.Search{Limit: max(d.Config.ResumeListLimit, 2*min(len(prefix), 1)), Prefix: prefix, Env: environment(host)})
+	search := wire.Search{Limit: d.Config.ResumeListLimit, Prefix: prefix, Env: environment(host)}
+	if prefix != "" {
+		search.Limit = max(search.Limit, 2) // which shows an ambiguity
+	}
+	return d.Client.Conversations(ctx, name, search)
 }
 
 // Conversation finds one by its id, or the start of it.
@@ -84,15 +88,6 @@ func (d Desk) Conversation(ctx context.Context, host, prefix string) (wire.Conve
 		err = fmt.Errorf("%s: resume: %q is ambiguous: it could be %s or %s", host, prefix, found[0].ID, found[1].ID)
 	}
 	return wire.Conversation{}, err
-}
-
-// Hooks lists, or removes, the files that miao keeps for agents on a host.
-func (d Desk) Hooks(ctx context.Context, name string, uninstall bool) ([]wire.HookFile, error) {
-	host, err := d.Host(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return d.Client.Hooks(ctx, name, wire.Hooks{Uninstall: uninstall, Env: environment(host)})
 }
 
 // Resumable joins a host's conversations with the rows: it leaves out those that

@@ -24,12 +24,10 @@ func (d Desk) DefaultHost() string {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), hubPatience)
 	defer cancel()
-	view, err := d.Client.Watch(ctx)
+	state, err := d.stateNow(ctx)
 	if err != nil {
 		return name // the command will meet the same error
 	}
-	defer view.Close()
-	state, _ := view.State()
 	host, _ := state.Host(name)
 	return cmp.Or(host.Name, wire.LocalHost)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,80 +20,23 @@ import (
 // listPatience keeps one stalled host from holding up the list of all.
 const listPatience = 20 * time.Second
 
+func (d Desk) reposOn(host wire.Host) client.Repos {
+	return d.Client.Repos(host.Name, environment(host))
+}
+
 // Repos returns the git work of a host, which is the default one if name is empty.
 func (d Desk) Repos(ctx context.Context, name string) (client.Repos, error) {
 	host, err := d.Host(ctx, cmp.Or(name, d.DefaultHost()))
-	return d.Client.Repos(host.Name, environment(host)), err
+	return d.reposOn(host), err
 }
 
 // RepoAt is Repos, with dir as that host must be given it.
 func (d Desk) RepoAt(ctx context.Context, name, dir string) (client.Repos, string, error) {
 	host, err := d.Host(ctx, cmp.Or(name, d.DefaultHost()))
-	if err == nil && host.Can(wire.SharesFiles) && dir != "~" && !strings.HasPrefix(dir, "~/") {
-		dir, err = filepath.Abs(dir)
+	if err == nil {
+		dir, err = dirOn(host, dir)
 	}
-	return d.Client.Repos(host.Name, environment(host)), cmp.Or(dir, "~"), err
-}
-
-// FleetRequest says what fleet to launch.
-type FleetRequest struct {
-	Host, Dir, Task string
-	Agents          []string
-}
-
-// LaunchFleet gives one task to several agents. progress may be nil.
-func (d Desk) LaunchFleet(ctx context.Context, r FleetRequest, progress func(wire.Progress)) (wire.Fleet, error) {
-	repos, dir, err := d.RepoAt(ctx, r.Host, r.Dir)
-	if err != nil {
-		return wire.Fleet{}, err
-	}
-	request := wire.FleetLaunch{
-		ID: d.hostMark(repos.Host()) + wire.NewID()[:6], Dir: dir, Task: r.Task, Args: d.Config.AgentArgs, Start: d.startOn(wire.Host{}, false),
-	}
-	for _, agent := range r.Agents {
-		request.Agents = append(request.Agents, strings.ToLower(strings.TrimSpace(agent)))
-	}
-	return repos.Launch(ctx, request, progress)
-}
-
-// hostMark starts the id of each fleet launched from here, so that finding its host takes no round trip.
-func (d Desk) hostMark(host string) string { return d.Client.Dirs().Owner(host)[:4] }
-
-// ReposOfFleet returns the git work of the host that has a fleet. It searches only if host is empty.
-func (d Desk) ReposOfFleet(ctx context.Context, host, id string) (client.Repos, error) {
-	if host != "" {
-		return d.Repos(ctx, host)
-	}
-	state, err := d.stateNow(ctx)
-	if err != nil {
-		return client.Repos{}, err
-	}
-	for _, host := range state.Hosts {
-		if strings.HasPrefix(id, d.hostMark(host.Name)) {
-			return d.Client.Repos(host.Name, environment(host)), nil
-		}
-	}
-	all, err := d.Reviews(ctx, "")
-	found := slices.DeleteFunc(all.Fleets, func(f wire.Fleet) bool { return f.ID != id })
-	switch {
-	case err != nil:
-		return client.Repos{}, err
-	case len(found) == 0:
-		return client.Repos{}, errors.New(strings.Join(append([]string{fmt.Sprintf("there is no fleet %q; see `miao fleet list`", id)}, all.Problems...), "\n"))
-	case len(found) > 1:
-		return client.Repos{}, fmt.Errorf("both %s and %s have a fleet %s; choose one with --host", found[0].Host, found[1].Host, id)
-	}
-	return d.Repos(ctx, found[0].Host)
-}
-
-func (d Desk) stateNow(ctx context.Context) (client.State, error) {
-	view, err := d.Client.Watch(ctx)
-	if err != nil {
-		return client.State{}, err
-	}
-	defer view.Close()
-	state, _ := view.State()
-	return state, nil
+	return d.reposOn(host), cmp.Or(dir, "~"), err
 }
 
 // Reviews is all that can be reviewed, newest first.
@@ -124,7 +66,7 @@ func (d Desk) Reviews(ctx context.Context, only string) (Reviews, error) {
 			asking.Go(func() {
 				ctx, cancel := context.WithTimeout(ctx, listPatience)
 				defer cancel()
-				found[i], failures[i] = d.Client.Repos(host.Name, environment(host)).List(ctx)
+				found[i], failures[i] = d.reposOn(host).List(ctx)
 			})
 		} else if !host.Suspended {
 			failures[i] = errors.New(words.Trouble(host))
@@ -153,22 +95,8 @@ func (d Desk) hostsToList(ctx context.Context, only string) ([]wire.Host, error)
 		host, err := d.Host(ctx, only)
 		return []wire.Host{host}, err
 	}
-	view, err := d.Client.Watch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer view.Close()
-	return view.Settled(ctx).Hosts, nil
-}
-
-// Crew lists the agents that are installed on a host.
-func (d Desk) Crew(ctx context.Context, name string) ([]string, error) {
-	host, err := d.Host(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	found, err := d.Client.Inspect(ctx, name, environment(host))
-	return slices.DeleteFunc(d.Config.AgentIDs(), func(id string) bool { return found.Agents[id] == "" }), err
+	state, err := d.Settled(ctx)
+	return state.Hosts, err
 }
 
 // Comment types text into a member's session or, if session is empty, into that of

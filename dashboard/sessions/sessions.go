@@ -13,6 +13,7 @@ import (
 
 	"miao/dashboard/attach"
 	"miao/internal/config"
+	"miao/internal/paths"
 	"miao/internal/wire"
 	"miao/transport/client"
 )
@@ -50,7 +51,16 @@ func (d Desk) Start(ctx context.Context, r Request, progress func(wire.Progress)
 	if note, err = d.offerTerminfo(ctx, host, start.Terminal.Env["TERM"]); err == nil {
 		row, err = d.Client.Start(ctx, host.Name, start, progress)
 	}
-	return row, note, err
+	return row, note, explainHome(host, start.Dir, err)
+}
+
+// explainHome is for an unquoted ~, which the user's shell turns into this machine's home.
+func explainHome(host wire.Host, dir string, err error) error {
+	short := paths.Abbreviate(dir, os.Getenv("HOME"))
+	if host.Can(wire.SharesFiles) || short == dir || wire.CodeOf(err) != wire.CodeNotFound || !strings.Contains(err.Error(), dir) {
+		return err
+	}
+	return fmt.Errorf("%w (for the home on %s, quote the ~, as in --dir '%s')", err, host.Name, short)
 }
 
 // dirOn starts a relative directory at the current one, on a host that has that.
@@ -83,42 +93,16 @@ func environment(host wire.Host) []string {
 	return nil
 }
 
-// Host returns a host as the hub has it now.
-func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {
-	view, err := d.Client.Watch(ctx)
-	if err != nil {
-		return wire.Host{}, err
-	}
-	defer view.Close()
-	state, _ := view.State()
-	if host, ok := state.Host(name); ok {
-		return host, nil
-	}
-	// The hub knows why it has no such host.
-	return wire.Host{}, cmp.Or(d.Client.Reach(ctx, name), fmt.Errorf("%s: it was added just now; try again", name))
-}
-
-// Attach shows a session in this terminal. options need not name it.
-func (d Desk) Attach(ctx context.Context, row wire.Row, options attach.Options) (attach.Result, error) {
-	options.Session, options.Dial, options.DetachKey = row.Ref(), d.Client.Dial, d.Config.DetachKey
-	options.Consent = func(ctx context.Context) wire.Clipboard { return d.consent(ctx, row.Host) }
-	options.Attend = func(ctx context.Context, window *attach.Presence) { d.attend(ctx, row, window) }
-	options.Answer = func(ctx context.Context, ask client.Ask) {
-		d.Client.Answer(ctx, wire.Answering{Host: row.Host, Standing: true}, ask)
-	}
-	result, err := attach.Run(ctx, d.In, d.Out, options)
-	d.rememberTerminal(result.Terminal)
-	if result.IsCleanEnd() {
-		_ = d.Client.Dismiss(ctx, row) // at worst the row stays
-	}
-	return result, client.At(row.Host, "attach to "+row.Label(), err)
-}
-
-// consent looks the setting up each time, so that a change applies to open windows.
-func (d Desk) consent(ctx context.Context, name string) wire.Clipboard {
+// Hooks lists, or removes, the files that miao keeps for agents on a host.
+func (d Desk) Hooks(ctx context.Context, name string, uninstall bool) ([]wire.HookFile, error) {
 	host, err := d.Host(ctx, name)
-	if err != nil || host.Can(wire.SharesClipboard) {
-		return ""
+	if err != nil {
+		return nil, err
 	}
-	return cmp.Or(host.Clipboard, wire.ClipboardOff)
+	return d.Client.Hooks(ctx, name, wire.Hooks{Uninstall: uninstall, Env: environment(host)})
+}
+
+// Inspect asks a host what it has, in the environment that a session there would get.
+func (d Desk) Inspect(ctx context.Context, host wire.Host) (wire.Inspection, error) {
+	return d.Client.Inspect(ctx, host.Name, environment(host))
 }

@@ -26,9 +26,11 @@ share/zsh/site-functions/_miao
 // cloneVersion is below that of any package, so that each is an upgrade of the clone.
 const cloneVersion = "0.0.1"
 
-func installTarball(_ *testing.T, l *rig.Laptop) {
-	l.Sh("mkdir -p ~/.local && tar -xzf '" + tarball(native) + "' -C ~/.local")
+func unpack(l *rig.Laptop, tarball string) {
+	l.Sh("mkdir -p ~/.local && tar -xzf '" + tarball + "' -C ~/.local")
 }
+
+func installTarball(_ *testing.T, l *rig.Laptop) { unpack(l, tarball(native)) }
 
 var installers = map[string]func(*testing.T, *rig.Laptop){"tarball": installTarball, "npm": installNPM}
 
@@ -88,18 +90,18 @@ func echo(w *rig.Window, line string) {
 	w.Await(line + "\n" + line)
 }
 
-// makeInstall runs in a clone, for a laptop, with this machine's Go and its caches.
-func makeInstall(t *testing.T, clone string, l *rig.Laptop, variables ...string) (warnings string) {
+// runMake runs in a clone, for a laptop, with this machine's Go and its caches.
+func runMake(t *testing.T, clone string, l *rig.Laptop, args ...string) (warnings string) {
 	t.Helper()
 	goEnv, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
 	rig.Must(t, err)
 	folders := strings.Split(string(goEnv), "\n")
-	cmd := exec.CommandContext(t.Context(), "make", append([]string{"-s", "install", "VERSION=" + cloneVersion}, variables...)...)
+	cmd := exec.CommandContext(t.Context(), "make", append([]string{"-s", "VERSION=" + cloneVersion}, args...)...)
 	cmd.Dir, cmd.Env = clone, append(l.Env.With("PATH", l.Env.Get("PATH")+":"+folders[0]+"/bin"), "GOCACHE="+folders[1], "GOMODCACHE="+folders[2], "GOPROXY=off")
 	rig.WriteFile(t, l.Path(".config/go/telemetry/mode"), "off")
 	outcome := rig.Run(t, cmd)
 	if outcome.Code != 0 {
-		t.Fatalf("make install: %+v", outcome)
+		t.Fatalf("make %q: %+v", args, outcome)
 	}
 	return outcome.Stderr
 }
@@ -111,15 +113,14 @@ func TestCloneAndUpgrades(t *testing.T) {
 	builder.Sh("git -c safe.directory='*' clone -q 'file://" + inRepository("") + "' clone")
 	clone := builder.Path("clone")
 
-	equal(t, "the warnings", makeInstall(t, clone, builder, "DESTDIR="+builder.Path("the stage"), "PREFIX=/usr"), "")
+	equal(t, "the warnings", runMake(t, clone, builder, "install", "DESTDIR="+builder.Path("the stage"), "PREFIX=/usr"), "")
 	equal(t, "what is staged", builder.Sh("cd 'the stage/usr'; find * -type f | sort"), installedFiles)
 	builder.Install("miao", "echo another program")
-	contains(t, makeInstall(t, clone, builder, "PREFIX=~/opt"), "another miao, "+builder.Dir+"/bin/miao, comes first", builder.Path("opt/bin"))
-	laptops := map[string]*rig.Laptop{}
-	for name := range installers {
-		laptops[name] = emptyHome(t)
-		equal(t, "the warnings", makeInstall(t, clone, laptops[name]), "")
-	}
+	contains(t, runMake(t, clone, builder, "install", "PREFIX=~/opt"), "another miao, "+builder.Dir+"/bin/miao, comes first", builder.Path("opt/bin"))
+	fromClone, fromTarball := emptyHome(t), emptyHome(t)
+	equal(t, "the warnings", runMake(t, clone, fromClone, "install"), "")
+	runMake(t, clone, builder, "dist", "PLATFORMS="+native)
+	unpack(fromTarball, clone+"/dist/miao-"+cloneVersion+"-"+native+".tar.gz")
 	rig.Must(t, os.RemoveAll(clone))
 
 	t.Run("another processor", func(t *testing.T) {
@@ -129,15 +130,18 @@ func TestCloneAndUpgrades(t *testing.T) {
 		useBareHost(t, l, host, cloneVersion)
 		contains(t, l.Try("doctor").Stdout, "for linux/"+arch)
 	})
-	for name, install := range installers {
-		t.Run("to "+name, func(t *testing.T) {
-			l := laptops[name]
+	for _, upgrade := range []struct {
+		from, to string
+		laptop   *rig.Laptop
+	}{{"clone", "tarball", fromClone}, {"tarball", "npm", fromTarball}} {
+		t.Run(upgrade.from+" to "+upgrade.to, func(t *testing.T) {
+			l := upgrade.laptop
 			id, before := useBareHost(t, l, rig.NewHost(t, "box"), cloneVersion)
 			pid := l.Row(id).PID
-			if name == "npm" { // which replaces no file that is not its own
+			if upgrade.to == "npm" { // which replaces no file that is not its own
 				rig.Must(t, os.Remove(l.Miao))
 			}
-			install(t, l)
+			installers[upgrade.to](t, l)
 
 			equal(t, "the server", l.AwaitHost("box", wire.HostConnected).ServerVersion, *version)
 			contains(t, l.Do("hub", "status"), "version "+*version)

@@ -10,8 +10,11 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"miao/dashboard/sessions"
 	"miao/internal/rig"
+	"miao/internal/sock"
 	"miao/internal/wire"
+	"miao/transport/client"
 )
 
 type mcpClient struct {
@@ -103,6 +106,26 @@ func TestMCPCannotGetRoundAnApproval(t *testing.T) {
 	log := rig.ReadFile(l.Dirs().State + "/audit.log")
 	contains(t, "the audit log", log, `"kind":"mcp.kill","arguments":{"session":"ask"}}`, `"error":"local: signal ask`)
 	equal(t, "reads are in the audit log", strings.Contains(log, "mcp.peek"), false)
+}
+
+func TestMCPsInboxAndWaitAgreeWithTheCommands(t *testing.T) {
+	l := laptop(t)
+	l.AddHost("box")
+	row := l.Row(l.Script("box", "exec cat"))
+	hub := client.Within(func() *wire.Conn {
+		conn, err := sock.Dial(l.Dirs().HubSocket())
+		rig.Must(t, err)
+		return wire.NewConn(conn)
+	})
+	rig.Must(t, hub.Mark(t.Context(), row, wire.Mark{NeedsYou: new(true)}))
+	connectMCP(t, l).do("inbox", nil, row.ID)
+
+	view, err := hub.Watch(t.Context())
+	rig.Must(t, err)
+	defer view.Close()
+	l.Do("host", "rm", "box")
+	_, err = sessions.Await(t.Context(), view, row, func(status wire.Status) bool { return status == wire.StatusExited })
+	contains(t, "the end of a wait", fmt.Sprint(err), "the host was removed")
 }
 
 func TestMCPReviewsAFleet(t *testing.T) {

@@ -31,9 +31,6 @@ func AuditLog(state string) Audit {
 }
 
 func (h *Host) audited(entry AuditEntry, change func() error) error {
-	if h.audit == nil {
-		return change()
-	}
 	entry.Time = h.now().UTC()
 	return audit.Around(change, func(failure string) error {
 		entry.Error = failure

@@ -27,7 +27,7 @@ type Host struct {
 }
 
 // New returns a host that keeps its records in the folder review of state.
-// env finds git, its config and the home that a leading ~ stands for. audit may be nil.
+// env finds git, its config and the home that a leading ~ stands for.
 func New(state string, env []string, audit Audit) *Host {
 	return &Host{filepath.Join(state, "review"), env, audit, time.Now}
 }

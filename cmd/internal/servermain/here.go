@@ -3,9 +3,11 @@ package servermain
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
-	"slices"
 	"time"
+
+	"github.com/spf13/pflag"
 
 	"miao/dashboard/attach"
 	"miao/dashboard/words"
@@ -15,27 +17,24 @@ import (
 	"miao/server/state"
 )
 
-// flags takes the known flags out of args, and reports whether that left count arguments.
-func flags(args []string, count int, known map[string]*bool) ([]string, bool) {
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
-		if known[arg] != nil {
-			*known[arg] = true
-		}
-		return known[arg] != nil
-	})
-	return args, len(args) == count
+// newFlags leaves it to the caller to print the usage.
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags
 }
 
 func list(ctx context.Context, store state.Store, args []string) error {
-	var asJSON bool
-	if _, ok := flags(args, 0, map[string]*bool{"--json": &asJSON}); !ok {
+	flags := newFlags()
+	asJSON := flags.Bool("json", false, "")
+	if flags.Parse(args) != nil || flags.NArg() != 0 {
 		return errUsage
 	}
 	rows, err := link.Rows(ctx, store)
 	if err != nil {
 		return err
 	}
-	if asJSON {
+	if *asJSON {
 		_, err = fmt.Printf("%s\n", wire.JSON(rows))
 	} else {
 		_, err = fmt.Println(words.Sessions(rows, time.Now()))
@@ -45,15 +44,17 @@ func list(ctx context.Context, store state.Store, args []string) error {
 
 func attachHere(ctx context.Context, store state.Store, args []string) (int, error) {
 	options := attach.Options{DetachKey: keys.DefaultDetach}
-	args, ok := flags(args, 1, map[string]*bool{"--steal": &options.Steal, "--read-only": &options.ReadOnly})
-	if !ok {
+	flags := newFlags()
+	flags.BoolVar(&options.Steal, "steal", false, "")
+	flags.BoolVar(&options.ReadOnly, "read-only", false, "")
+	if flags.Parse(args) != nil || flags.NArg() != 1 {
 		return 0, errUsage
 	}
 	rows, err := link.Rows(ctx, store)
 	if err != nil {
 		return 0, err
 	}
-	row, err := wire.Find(rows, args[0])
+	row, err := wire.Find(rows, flags.Arg(0))
 	if err != nil {
 		return 0, fmt.Errorf("%w; see `miao-server ls`", err)
 	}

@@ -3,10 +3,7 @@ package servermain
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"miao/internal/wire"
 	"miao/server/holder"
@@ -14,8 +11,7 @@ import (
 
 func signalHere(args []string) error {
 	var signal wire.Signal
-	flags := pflag.NewFlagSet("signal", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+	flags := newFlags()
 	flags.StringVar(&signal.Message, "message", "", "")
 	flags.StringVar(&signal.Conversation, "conversation", "", "")
 	flags.Bool("json", false, "")

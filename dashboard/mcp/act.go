@@ -1,0 +1,123 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"miao/dashboard/sessions"
+	"miao/internal/proc"
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+type startInput struct {
+	Agent    string   `json:"agent,omitempty" jsonschema:"such as claude or codex; by default the user's default agent"`
+	Prompt   string   `json:"prompt,omitempty" jsonschema:"the agent's first prompt"`
+	Host     string   `json:"host,omitempty"`
+	Dir      string   `json:"dir,omitempty" jsonschema:"by default this server's directory on local, and the home elsewhere"`
+	Name     string   `json:"name,omitempty"`
+	Worktree bool     `json:"worktree,omitempty" jsonschema:"work in a new git worktree of the directory's repository"`
+	Args     []string `json:"args,omitempty" jsonschema:"the agent's arguments or, with no agent, a command to run"`
+}
+
+func (s *server) start(ctx context.Context, in startInput) (wire.Row, error) {
+	desk := s.desk()
+	if in.Agent = strings.ToLower(in.Agent); len(in.Args) == 0 {
+		in.Agent = cmp.Or(in.Agent, desk.DefaultAgent())
+	}
+	if err := checkStart(in); err != nil && !desk.Config.MCPApprove {
+		return wire.Row{}, err
+	}
+	row, _, err := desk.Start(ctx, sessions.Request{
+		Host: in.Host, Agent: in.Agent, Name: in.Name, Dir: in.Dir, Prompt: in.Prompt, Args: in.Args, Worktree: in.Worktree,
+	}, nil)
+	return row, err
+}
+
+type sendInput struct {
+	sessionInput
+	Text    string `json:"text"`
+	NoEnter bool   `json:"no_enter,omitempty" jsonschema:"do not press Enter after it"`
+}
+
+// touch runs act on a session that shows no dialog, while no other call can change its status.
+func (s *server) touch(ctx context.Context, session, step string, act func(wire.Row, wire.Explanation) error) (wire.Row, error) {
+	s.typing.Lock()
+	defer s.typing.Unlock()
+	row, err := s.find(ctx, session)
+	if err != nil {
+		return row, err
+	}
+	now, err := s.desk().Client.Explain(ctx, row)
+	if err == nil {
+		err = client.At(row.Host, step+" "+row.Label(), checkNoDialog(now))
+	}
+	if err == nil {
+		err = act(row, now)
+	}
+	return s.after(ctx, row, err)
+}
+
+func (s *server) send(ctx context.Context, in sendInput) (wire.Row, error) {
+	return s.touch(ctx, in.Session, "send to", func(row wire.Row, now wire.Explanation) error {
+		if err := checkSend(row, now, s.signalled[row.Ref()], in); err != nil && !s.desk().Config.MCPApprove {
+			return client.At(row.Host, "send to "+row.Label(), err)
+		}
+		return s.desk().Client.Send(ctx, row, wire.Send{Text: in.Text, Enter: !in.NoEnter})
+	})
+}
+
+type signalInput struct {
+	Session string      `json:"session,omitempty" jsonschema:"by default the session that you run in"`
+	Status  wire.Status `json:"status" jsonschema:"such as working, idle, done, review, decision or error"`
+	Message string      `json:"message,omitempty"`
+}
+
+func (s *server) signal(ctx context.Context, in signalInput) (wire.Row, error) {
+	if in.Session = cmp.Or(in.Session, os.Getenv(proc.SessionVar)); in.Session == "" {
+		return wire.Row{}, errors.New("this server cannot tell which session you run in; name one")
+	}
+	return s.touch(ctx, in.Session, "signal", func(row wire.Row, _ wire.Explanation) error {
+		s.signalled[row.Ref()] = true
+		return s.desk().Client.Signal(ctx, row, wire.Signal{Status: in.Status, Message: in.Message})
+	})
+}
+
+func (s *server) kill(ctx context.Context, in sessionInput) (wire.Ref, error) {
+	row, err := s.find(ctx, in.Session)
+	if err == nil {
+		err = s.desk().Client.Kill(ctx, row)
+	}
+	return row.Ref(), err
+}
+
+type approveInput struct {
+	sessionInput
+	Request string `json:"request" jsonschema:"request.id of its row; nothing is sent if the request has changed"`
+	Deny    bool   `json:"deny,omitempty"`
+	Option  int    `json:"option,omitempty" jsonschema:"for a decision, the option to choose, from 1"`
+}
+
+func (s *server) addApprove(name string) {
+	add(s, name, drives, "Approve or deny, once, what a session asks to do, or answer its question.", func(ctx context.Context, in approveInput) (wire.Row, error) {
+		row, err := s.find(ctx, in.Session)
+		if err == nil {
+			err = s.desk().Client.Reply(ctx, row, wire.Reply{Request: in.Request, Deny: in.Deny, Option: in.Option})
+		}
+		return s.after(ctx, row, err)
+	})
+}
+
+// after returns a session's row as a change has left it.
+func (s *server) after(ctx context.Context, row wire.Row, err error) (wire.Row, error) {
+	if err == nil {
+		state, _ := s.desk().Client.Glance(ctx)
+		if now, ok := state.Row(row.Ref()); ok {
+			return now, nil
+		}
+	}
+	return row, err
+}

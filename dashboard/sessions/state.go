@@ -1,0 +1,68 @@
+package sessions
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"miao/dashboard/words"
+	"miao/internal/wire"
+	"miao/transport/client"
+)
+
+func (d Desk) stateNow(ctx context.Context) (client.State, error) {
+	view, err := d.Client.Watch(ctx)
+	if err != nil {
+		return client.State{}, err
+	}
+	defer view.Close()
+	state, _ := view.State()
+	return state, nil
+}
+
+// Settled returns the hosts and rows once no host is still connecting, or after a few seconds.
+func (d Desk) Settled(ctx context.Context) (client.State, error) {
+	view, err := d.Client.Watch(ctx)
+	if err != nil {
+		return client.State{}, err
+	}
+	defer view.Close()
+	return view.Settled(ctx), nil
+}
+
+// Host returns a host as the hub has it now.
+func (d Desk) Host(ctx context.Context, name string) (wire.Host, error) {
+	state, err := d.stateNow(ctx)
+	if host, ok := state.Host(name); ok || err != nil {
+		return host, err
+	}
+	// The hub knows why it has no such host.
+	return wire.Host{}, cmp.Or(d.Client.Reach(ctx, name), fmt.Errorf("%s: it was added just now; try again", name))
+}
+
+// Troubles says whose rows may be missing or out of date.
+func Troubles(state client.State) (troubles []string) {
+	for _, host := range state.Hosts {
+		if host.State != wire.HostConnected && !host.Suspended {
+			troubles = append(troubles, words.Trouble(host))
+		}
+	}
+	return troubles
+}
+
+// Await follows a session until its status is wanted or can change no more, and returns
+// its last row. One that has gone reads as exited, unless it went with its host.
+func Await(ctx context.Context, view *client.View, row wire.Row, wanted func(wire.Status) bool) (wire.Row, error) {
+	var forgotten error
+	_, err := view.Await(ctx, func(s client.State) bool {
+		if now, present := s.Row(row.Ref()); present {
+			row = now
+		} else if _, present := s.Host(row.Host); present {
+			row.Status = wire.StatusExited
+		} else {
+			forgotten = fmt.Errorf("%s: wait for %s: the host was removed; see `miao host ls`", row.Host, row.Label())
+		}
+		return forgotten != nil || wanted(row.Status) || row.Status == wire.StatusExited || row.Status == wire.StatusLost
+	})
+	return row, cmp.Or(forgotten, err)
+}
