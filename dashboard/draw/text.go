@@ -1,11 +1,12 @@
 package draw
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/clipperhouse/displaywidth"
+
+	"miao/internal/lazy"
 )
 
 // measure agrees with ansi.StringWidth, but takes a run of ASCII in one step.
@@ -14,12 +15,12 @@ var measure = displaywidth.Options{ControlSequences: true}
 // Width is the columns that text, which may be styled, takes.
 func Width(text string) int { return measure.String(text) }
 
-var emojiTrimming = regexp.MustCompile(`\x{200d}\p{So}|\x{fe0f}|[\x{1f3fb}-\x{1f3ff}]`)
+var emojiTrimming = lazy.Regexp(`\x{200d}\p{So}|\x{fe0f}|[\x{1f3fb}-\x{1f3ff}]`)
 
 // steady cuts each emoji down to its first code point. Terminals disagree on the width of the rest, which would shift a line.
 func steady(text string) string {
 	if strings.Contains(text, "\u200d") || strings.Contains(text, "\ufe0f") || strings.Contains(text, "\U0001f3fb"[:3]) {
-		return emojiTrimming.ReplaceAllString(text, "")
+		return emojiTrimming().ReplaceAllString(text, "")
 	}
 	return text
 }

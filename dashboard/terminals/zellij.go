@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"miao/internal/lazy"
 	"miao/internal/proc"
 )
 
@@ -39,14 +39,14 @@ const zellijTries = 5
 func (z zellijSession) do(ctx context.Context, args ...string) (string, error) {
 	for try := 1; ; try++ {
 		output, err := run(ctx, z.env, "zellij", append([]string{"--session=" + z.name(), "action"}, args...)...)
-		if err == nil || try == zellijTries || !missedSession.MatchString(err.Error()) {
+		if err == nil || try == zellijTries || !missedSession().MatchString(err.Error()) {
 			return output, err
 		}
 		time.Sleep(settlePause)
 	}
 }
 
-var missedSession = regexp.MustCompile(`no active session|Session '.*' not found`)
+var missedSession = lazy.Regexp(`no active session|Session '.*' not found`)
 
 // ask is do for a question, to which an empty answer is none.
 func (z zellijSession) ask(ctx context.Context, args ...string) (string, error) {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"miao/internal/lazy"
 	"miao/internal/proc"
 )
 
@@ -40,14 +40,14 @@ func (z zellijTabs) list(ctx context.Context) (windows []Window, err error) {
 	return windows, err
 }
 
-var focusedTab = regexp.MustCompile(`(?m)^\s*tab name=("(?:[^"\\]|\\.)*") focus=true`)
+var focusedTab = lazy.Regexp(`(?m)^\s*tab name=("(?:[^"\\]|\\.)*") focus=true`)
 
 func (z zellijTabs) current(ctx context.Context) (string, error) {
 	layout, err := z.ask(ctx, "dump-layout")
 	if err != nil {
 		return "", err
 	}
-	found := focusedTab.FindStringSubmatch(layout)
+	found := focusedTab().FindStringSubmatch(layout)
 	if found == nil {
 		return "", errors.New("no tab has the focus")
 	}

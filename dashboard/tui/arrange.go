@@ -2,12 +2,12 @@ package tui
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"miao/dashboard/words"
+	"miao/internal/lazy"
 	"miao/internal/wire"
 )
 
@@ -31,11 +31,11 @@ func (f filter) admits(row wire.Row) bool {
 }
 
 // memberWorktree is where a fleet puts each member.
-var memberWorktree = regexp.MustCompile(`^(.*\.fleet/[^/]+)-(\d+)$`)
+var memberWorktree = lazy.Regexp(`^(.*\.fleet/[^/]+)-(\d+)$`)
 
 // fleetOf returns what the members of one fleet share, or "", and the member's number.
 func fleetOf(row wire.Row) (fleet string, member int) {
-	found := memberWorktree.FindStringSubmatch(row.Worktree)
+	found := memberWorktree().FindStringSubmatch(row.Worktree)
 	if found == nil {
 		return "", 0
 	}

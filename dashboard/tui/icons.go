@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/crc32"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"miao/dashboard/draw"
 	"miao/internal/config"
+	"miao/internal/lazy"
 	"miao/internal/plain"
 	"miao/internal/prefs"
 	"miao/internal/wire"
@@ -52,11 +52,11 @@ func (m *model) hostIcon(name string) string {
 	return cmp.Or(asIcon(m.prefs.HostIcons[name]), derivedIcon(hostIcons, name))
 }
 
-var worktreeFolder = regexp.MustCompile(`(\.fleet|\.worktrees|/\.claude/worktrees)/[^/]+$`)
+var worktreeFolder = lazy.Regexp(`(\.fleet|\.worktrees|/\.claude/worktrees)/[^/]+$`)
 
 // projectOf is the directory that the table shows. For a worktree that miao or Claude made, it is the repository.
 func projectOf(row wire.Row) string {
-	if project := worktreeFolder.ReplaceAllString(row.Worktree, ""); project != row.Worktree {
+	if project := worktreeFolder().ReplaceAllString(row.Worktree, ""); project != row.Worktree {
 		return project
 	}
 	return row.Dir

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"miao/internal/lazy"
 )
 
 // keymap turns keys, and pairs such as "space h", into commands.
@@ -75,8 +76,8 @@ func newKeymap(chosen map[string][]string) (k keymap, warnings []string) {
 }
 
 var (
-	keyForm  = regexp.MustCompile(`^((?:(?i:ctrl|control|alt|shift|super)[+-])*)(.+)$`)
-	namedKey = regexp.MustCompile(`^(enter|esc|tab|space|backspace|delete|insert|home|end|pgup|pgdown|up|down|left|right|f[1-9]|f1\d|f2[0-4])$`)
+	keyForm  = lazy.Regexp(`^((?:(?i:ctrl|control|alt|shift|super)[+-])*)(.+)$`)
+	namedKey = lazy.Regexp(`^(enter|esc|tab|space|backspace|delete|insert|home|end|pgup|pgdown|up|down|left|right|f[1-9]|f1\d|f2[0-4])$`)
 	synonyms = map[string]string{"return": "enter", "escape": "esc", "pageup": "pgup", "pagedown": "pgdown", "pgdn": "pgdown", "del": "delete"}
 )
 
@@ -84,13 +85,13 @@ var (
 func normalize(binding string) (string, bool) {
 	keys := strings.Fields(binding)
 	for i, key := range keys {
-		parts := keyForm.FindStringSubmatch(key)
+		parts := keyForm().FindStringSubmatch(key)
 		held, name := strings.ReplaceAll(strings.ToLower(parts[1]), "control", "ctrl"), parts[2]
 		runes := []rune(name)
 		if held != "" || len(runes) > 1 {
 			name = cmp.Or(synonyms[strings.ToLower(name)], strings.ToLower(name))
 		}
-		if !namedKey.MatchString(name) && (len(runes) > 1 || !unicode.IsGraphic(runes[0])) {
+		if !namedKey().MatchString(name) && (len(runes) > 1 || !unicode.IsGraphic(runes[0])) {
 			return "", false
 		}
 		keys[i] = ""

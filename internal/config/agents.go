@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"miao/internal/lazy"
 	"miao/internal/wire"
 )
 
@@ -20,7 +20,7 @@ const (
 	maxAgentFiles = 64
 )
 
-var agentID = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,31}$`)
+var agentID = lazy.Regexp(`^[a-z0-9][a-z0-9_-]{0,31}$`)
 
 func agentFiles(configFile string) (files []string) {
 	dir := filepath.Join(filepath.Dir(configFile), "agents")
@@ -73,7 +73,7 @@ func ParseAgent(data []byte) (agent wire.Agent, err error) {
 		return agent, fmt.Errorf("%s must be %s", strings.TrimSpace("its "+wrong.Field+" value"), kind)
 	}
 	switch agent.ID = strings.ToLower(agent.ID); {
-	case !agentID.MatchString(agent.ID) || agent.ID == wire.Shell:
+	case !agentID().MatchString(agent.ID) || agent.ID == wire.Shell:
 		return agent, fmt.Errorf(`the id %q must be up to 32 letters, digits, - or _, and not "shell"`, agent.ID)
 	case len(agent.Commands) == 0 && !slices.Contains(wire.BuiltInAgents, agent.ID), slices.Contains(agent.Commands, ""):
 		return agent, errors.New(`"commands" must name the agent's program, such as ["x"]`)

@@ -2,10 +2,11 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"miao/internal/lazy"
 )
 
 // Color is a name such as dark_gray, or #rrggbb.
@@ -17,7 +18,7 @@ var (
 		"darkgray", "lightred", "lightgreen", "lightyellow", "lightblue", "lightmagenta", "lightcyan", "white",
 	}
 	spellings = strings.NewReplacer("_", "", "-", "", " ", "", "grey", "gray", "bright", "light")
-	hexColor  = regexp.MustCompile(`^#[0-9a-f]{6}$`)
+	hexColor  = lazy.Regexp(`^#[0-9a-f]{6}$`)
 )
 
 // Code returns the colour as #rrggbb or as its number in the palette.
@@ -26,7 +27,7 @@ func (c Color) Code() (string, error) {
 	if i := slices.Index(colorNames, name); i >= 0 {
 		return strconv.Itoa(i), nil
 	}
-	if hexColor.MatchString(name) {
+	if hexColor().MatchString(name) {
 		return name, nil
 	}
 	return "", fmt.Errorf(`%q is not a colour; use a name such as "dark_gray", or "#rrggbb"`, string(c))
