@@ -129,7 +129,7 @@ func (r Runner) Spool(ctx context.Context, path string, args ...string) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(path)
+	defer func() { _ = os.Remove(path) }()
 	if err := errors.Join(r.stream(ctx, file, args), file.Close()); err != nil {
 		return nil, err
 	}
