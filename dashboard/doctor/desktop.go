@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"time"
 
@@ -47,6 +48,7 @@ func Desktop(ctx context.Context, desk sessions.Desk, try bool) []Finding {
 		f.tryClipboard(ctx)
 		f.tryNotification(ctx, desk)
 	}
+	f.notifyCommand(ctx, desk.Config.Notify.Command, try)
 	return f.list
 }
 
@@ -96,8 +98,12 @@ func (f *findings) tryClipboard(ctx context.Context) {
 	}
 }
 
+func trialRow() wire.Row {
+	return wire.Row{Name: "miao doctor", Host: wire.LocalHost, Status: wire.StatusDone, LastPrompt: "Notifications work."}
+}
+
 func (f *findings) tryNotification(ctx context.Context, desk sessions.Desk) {
-	row := wire.Row{Name: "miao doctor", Host: wire.LocalHost, Status: wire.StatusDone, LastPrompt: "Notifications work."}
+	row := trialRow()
 	desktop := notify.New(notify.Options{})
 	defer desktop.Close()
 	err := desktop.Show(ctx, row)
@@ -109,4 +115,21 @@ func (f *findings) tryNotification(ctx context.Context, desk sessions.Desk) {
 		_, _ = desk.Out.WriteString(notify.Sequence(os.Environ(), row))
 	}
 	f.add("notify", Warning, "%v, so the terminal tells of waits instead; start a notification service, or set notify.command", err)
+}
+
+// notifyCommand is where a failing command shows, as the hub that runs it has no screen.
+func (f *findings) notifyCommand(ctx context.Context, argv []string, try bool) {
+	if len(argv) == 0 {
+		return
+	}
+	_, err := exec.LookPath(argv[0])
+	outcome := "was found"
+	if err == nil && try {
+		err, outcome = notify.Run(ctx, argv, trialRow()), "ran"
+	}
+	if err != nil {
+		f.add("command", Broken, "%v; correct notify.command", err)
+	} else {
+		f.add("command", OK, "notify.command %s", outcome)
+	}
 }

@@ -108,6 +108,23 @@ func TestDoctor(t *testing.T) {
 	}
 }
 
+func TestDoctorChecksTheNotifyCommand(t *testing.T) {
+	l := laptop(t)
+	examine := func(command string, code int, flags ...string) string {
+		t.Helper()
+		l.Configure("[notify]\ncommand = " + command)
+		outcome := l.Try(append(args("doctor"), flags...)...)
+		equal(t, "the exit code after "+outcome.Stdout, outcome.Code, code)
+		return outcome.Stdout
+	}
+	const failing, recording = `["sh", "-c", "echo no speaker >&2; exit 3"]`, `["sh", "-c", "cat >$HOME/told"]`
+	contains(t, "a missing program", examine(`["no-such-notifier"]`, 1), "no-such-notifier", "correct notify.command")
+	contains(t, "a command that is not tried", examine(failing, 0), "notify.command was found")
+	contains(t, "a command that fails", examine(failing, 1, "--try"), "no speaker", "correct notify.command")
+	contains(t, "a command that works", examine(recording, 0, "--try"), "notify.command ran")
+	contains(t, "its input", rig.ReadFile(l.Path("told")), `"miao doctor"`)
+}
+
 func TestCaptainMiaosHostsAreImportedOnce(t *testing.T) {
 	l := laptop(t)
 	box := rig.NewHost(t, "box")
