@@ -17,6 +17,8 @@ const (
 	spareFiles = 2
 	// spareMemory allows for a heap that has not been collected yet.
 	spareMemory = 16 << 20
+	// raceBytes is what a byte of heap takes under the race detector, which keeps two more as its shadow.
+	raceBytes = 3
 	// The hub leaves a login to ssh if its own was cut short. It then has three pipes and a pidfd in place of a socket.
 	filesPerSSH = 3
 
@@ -31,6 +33,9 @@ var privateMemory = regexp.MustCompile(`RssAnon:\s+(\d+) kB`)
 func levelOf(pid int) (l level) {
 	if found := privateMemory.FindStringSubmatch(rig.ReadFile(fmt.Sprintf("/proc/%d/status", pid))); found != nil {
 		l.memory, _ = strconv.Atoi(found[1])
+	}
+	if rig.HasRaceDetector() {
+		l.memory /= raceBytes
 	}
 	return level{len(proc.OpenFiles(pid)), l.memory << 10}
 }

@@ -53,9 +53,14 @@ func Main(m *testing.M) int {
 // Bin is the folder that holds miao and miao-server.
 func Bin() string { return os.Getenv(binVar) }
 
-func build(dir string) error {
+// HasRaceDetector says whether the tests, and so the binaries, are built with it.
+func HasRaceDetector() bool {
 	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func build(dir string) error {
+	race := HasRaceDetector()
 	cmd := exec.Command("go", "build", "-o", dir+"/", "-trimpath", fmt.Sprint("-race=", race),
 		"-ldflags", "-s -w -X miao/internal/version.Current="+Version, "miao/cmd/miao", "miao/cmd/miao-server")
 	if !race { // the race detector needs cgo
