@@ -117,7 +117,8 @@ func BenchmarkConversations(b *testing.B) {
 			}
 		}
 		for range 5 {
-			l.Do("host", "upgrade", "local") // a new link has read nothing
+			l.Do("hub", "stop") // a new link has read nothing
+			l.Do("ls")
 			results.add(fmt.Sprint("the newest ", limit), "ms at first", ms(timed(list)))
 			results.add(fmt.Sprint("the newest ", limit), "ms again", ms(timed(list)))
 		}
