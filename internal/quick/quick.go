@@ -5,6 +5,7 @@ package quick
 
 import (
 	"io"
+	"runtime"
 	"syscall"
 )
 
@@ -13,3 +14,8 @@ type File interface {
 	io.ReadWriteCloser
 	syscall.Conn
 }
+
+// SpareThread is for a process that waits for keys in a blocking call. That call
+// keeps its thread's turn until the monitor takes it away, so with only one turn
+// to have, the key just read would wait up to 20 ms to be handled.
+func SpareThread() { runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), 2)) }

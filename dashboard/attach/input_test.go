@@ -1,0 +1,33 @@
+package attach
+
+import (
+	"os"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"miao/internal/keys"
+)
+
+// A socket cannot be opened again, and neither can a terminal on macOS.
+func TestBlockingKeyboardGetsASpareThread(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	keyboard, user := os.NewFile(uintptr(pair[0]), "keyboard"), os.NewFile(uintptr(pair[1]), "user")
+	defer keyboard.Close()
+	defer user.Close()
+	in, err := newInput(keyboard, keys.Key{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.close()
+	if _, err := user.WriteString("k"); err != nil {
+		t.Fatal(err)
+	}
+	if got, threads := string(<-in.chunks), runtime.GOMAXPROCS(0); got != "k" || threads != 2 {
+		t.Errorf("read %q with %d threads, want \"k\" with 2", got, threads)
+	}
+}
