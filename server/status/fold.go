@@ -15,6 +15,7 @@ type State struct {
 	phase             wire.Status // starting, idle, working, done or error
 	decidedBy         Kind
 	now, workingSince time.Time
+	dialogClosed      time.Time // when the last wait that was more than a guess ended
 	// While the agent sends reports, they alone move the phase: hooks miss interruptions.
 	reporting bool
 	hooked    bool
@@ -70,6 +71,10 @@ func (s State) Fold(signal Signal) State {
 	if isHint(signal.Kind) && before.State == signal.State && before.Summary == signal.Summary && before.Work == signal.Work {
 		return s
 	}
+	if s.isLeftOver(signal) {
+		return s // and not remembered, so that it counts if the next look still finds it
+	}
+	wasAsked := s.isAsked()
 	s.now = signal.At
 	s.remember(signal)
 	switch signal.Kind {
@@ -100,6 +105,9 @@ func (s State) Fold(signal Signal) State {
 	default:
 		s.hooked = true
 		s.hook(signal)
+	}
+	if wasAsked && !s.isAsked() {
+		s.dialogClosed = s.now
 	}
 	return s
 }

@@ -26,6 +26,11 @@ func (s State) agentSaysAsking() bool {
 	return s.latest[FileSays].State.Asking() || s.latest[TitleSays].State.Asking()
 }
 
+// isLeftOver reports whether a status file may still be telling of the dialog that has just closed.
+func (s State) isLeftOver(signal Signal) bool {
+	return signal.Kind == FileSays && signal.State.Asking() && !s.isAsked() && signal.At.Sub(s.dialogClosed) < fileLag
+}
+
 // hint takes a change in one hint. That it says idle counts only once it has lasted: see Deadline.
 func (s *State) hint(now, before Signal) {
 	if now.State == wire.StatusWorking {

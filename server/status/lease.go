@@ -13,6 +13,9 @@ const (
 	settle = 700 * time.Millisecond
 	// hintLag is how long a hint may go on showing a turn that a hook has ended.
 	hintLag = 2 * time.Second
+	// fileLag is how long a status file may go on showing a dialog that has closed. It
+	// must be less than the 2 s after which a holder looks at a quiet agent again.
+	fileLag = time.Second
 	// escapeLag is how long an agent may take to stop once it is interrupted.
 	escapeLag = 3 * time.Second
 	// dialogLag is how long after a request an agent may take to report its dialog.

@@ -30,6 +30,11 @@ type wait struct {
 
 func (w wait) isGuess() bool { return !w.asked && !w.shown }
 
+// isAsked reports whether a hook or a report has told of a request that is still open.
+func (s State) isAsked() bool {
+	return len(s.aside) > 0 || slices.ContainsFunc(s.waits, func(w wait) bool { return !w.isGuess() })
+}
+
 // isSameCall goes by ids where both signals have one.
 func isSameCall(a, b Signal) bool {
 	if a.Call != "" && b.Call != "" {
