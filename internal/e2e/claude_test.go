@@ -22,6 +22,8 @@ func TestClaudeStatusWithDialogsAndInterruption(t *testing.T) {
 	asking := l.Do("new", "claude", "--host", "box", "--dir", "~/unknown")
 	l.AwaitRow(asking, func(r wire.Row) bool { return r.Status.Asking() })
 	l.AwaitScreen(asking, "trust")
+	l.AwaitStatus(asking, wire.StatusApproval)
+	l.Fails(args("approve", asking), "only in its window", "nothing was sent") // trust would be for always
 	l.Do("kill", asking)
 
 	const prompt = `--not-a-flag "$(touch pwned)"`

@@ -117,6 +117,12 @@ func (t Text) Quotes(request string) bool {
 	return false
 }
 
+// ShowsDialog reports whether the screen has a dialog, be it one that KeysFor cannot answer.
+func (a *Adapter) ShowsDialog(text Text) bool {
+	state, _ := text.judge(a.Screen)
+	return state.Asking()
+}
+
 // IsDrafting reports whether keys would miss the dialog on the screen.
 func (a *Adapter) IsDrafting(text Text) bool { return a.Drafting != "" && text.find(a.Drafting) != nil }
 

@@ -170,8 +170,14 @@ func (h *holder) replyByKeys(reply wire.Reply) error {
 			}
 			break
 		}
-		if time.Now().After(deadline) {
-			return refusal("its dialog is not on the screen, or someone is typing there; attach to it")
+		switch {
+		case time.Now().Before(deadline):
+		case keys != nil:
+			return refusal("someone is typing there; attach to it")
+		case k.agent.ShowsDialog(screen):
+			return refusal("this dialog can be answered only in its window")
+		default:
+			return refusal("its dialog is not on the screen; attach to it")
 		}
 	}
 	h.row.learn(signals(status.Signal{Kind: status.Replied, Call: reply.Request}))
