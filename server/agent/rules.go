@@ -117,7 +117,7 @@ func (t Text) Quotes(request string) bool {
 	return false
 }
 
-// ShowsDialog reports whether the screen has a dialog, be it one that KeysFor cannot answer.
+// ShowsDialog reports whether the screen has a dialog, even one that KeysFor cannot answer.
 func (a *Adapter) ShowsDialog(text Text) bool {
 	state, _ := text.judge(a.Screen)
 	return state.Asking()
