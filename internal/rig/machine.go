@@ -4,6 +4,7 @@ package rig
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ import (
 const (
 	// markVar is in the environment of all that runs on a machine.
 	markVar = "MIAO_RIG_MACHINE"
-	// leakPatience is how long processes get to end by themselves after a test.
+	// leakPatience is how long processes get to end, once they have been asked to.
 	leakPatience = 20 * time.Second
 )
 
@@ -96,8 +97,6 @@ func (m *Machine) Signal(role string, signal syscall.Signal) {
 
 // shutDown asks the hub and every holder to end, as a user would.
 func (m *Machine) shutDown() {
-	ctx, cancel := context.WithTimeout(context.Background(), leakPatience)
-	defer cancel()
 	sockets, _ := filepath.Glob(m.Dirs().HolderSocket("*"))
 	for _, path := range append(sockets, m.Dirs().HubSocket()) {
 		kind := wire.KindKill
@@ -105,16 +104,28 @@ func (m *Machine) shutDown() {
 			kind = wire.KindHubStop
 		}
 		if conn, err := sock.Dial(path); err == nil {
-			_ = wire.NewConn(conn).Call(ctx, wire.Open{Kind: kind}, wire.None{}, &wire.None{}, nil) // what stays is reported
+			ctx, cancel := context.WithTimeout(context.Background(), patience)
+			// One that is ending already may hang up instead. What stays is reported.
+			if err := wire.NewConn(conn).Call(ctx, wire.Open{Kind: kind}, wire.None{}, &wire.None{}, nil); errors.Is(err, context.DeadlineExceeded) {
+				m.t.Errorf("%s did not answer %q", path, kind)
+			}
+			cancel()
 		}
 	}
 }
 
 func (m *Machine) checkLeaks() {
+	m.shutDown() // however long a busy machine takes over it, processes have their full time afterwards
 	// A client that is still on its way out starts the hub again.
 	if !eventually(leakPatience, func() bool { m.shutDown(); return len(m.Processes("")) == 0 }) {
 		for _, pid := range m.Processes("") {
 			m.t.Errorf("process %d was left behind: %q", pid, ReadFile(procFile(pid, "cmdline")))
+		}
+		for _, pid := range m.Processes(proc.HubRole) {
+			_ = syscall.Kill(pid, syscall.SIGABRT) // which puts its stacks in its log
+			eventually(leakPatience, func() bool { return !proc.HasRole(pid, proc.HubRole) })
+		}
+		for _, pid := range m.Processes("") {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 	}

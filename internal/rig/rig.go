@@ -129,7 +129,7 @@ func eventually(limit time.Duration, done func() bool) bool {
 		began := time.Now()
 		if done() {
 			return true
-		} else if time.Now().After(deadline) {
+		} else if began.After(deadline) { // a look that was held up says nothing of the time since
 			return false
 		}
 		// A check that runs a program would otherwise take the processor from what it waits for.
