@@ -7,10 +7,10 @@ import "maps"
 // These take gigabytes and minutes, so only `make test-agents` runs them.
 func init() {
 	maps.Copy(realAgents, map[string]realAgent{
-		"opencode": {tool: "bash", make: shell, question: "question", interrupt: []string{"\x1b", "\x1b"}},
+		"opencode": {tool: "bash", make: shell, question: "question", interrupt: escape, again: "again to interrupt"},
 		"pi":       {tool: "bash", make: shell, interrupt: escape, pathOnly: true},
 		"omp":      {tool: "bash", make: shell, question: "ask", interrupt: escape, goesOn: true, reencodes: true},
-		"grok":     {tool: "run_terminal_command", make: shell, question: "ask_user_question", interrupt: []string{"\x03"}, lingers: true},
+		"grok":     {tool: "run_terminal_command", make: shell, question: "ask_user_question", interrupt: "\x03", lingers: true},
 		"kimi":     {tool: "Bash", make: shell, question: "AskUserQuestion", interrupt: escape, goesOn: true, trust: "Trust this folder", reencodes: true},
 		// Gemini fails to read any image, also without miao.
 		"gemini": {tool: "run_shell_command", make: shell, question: "ask_user", interrupt: escape, pathOnly: true, reencodes: true},

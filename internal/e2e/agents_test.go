@@ -28,9 +28,10 @@ type realAgent struct {
 	goesOn bool
 	// lingers says that it leaves its request open after an interrupt.
 	lingers bool
-	// interrupt is the keys that end a turn, and trust the text of a dialog at the first start.
-	interrupt []string
-	trust     string
+	// interrupt is the key that ends a turn, and again the text, if any, with which the agent asks for it a second time.
+	interrupt, again string
+	// trust is the text of a dialog at the first start.
+	trust string
 	// planMode is the key without which it has no question tool.
 	planMode string
 	// pathOnly says that the model gets an image's path, not its bytes, and reencodes that it gets the same picture in other bytes.
@@ -41,7 +42,7 @@ func shell(file string) input {
 	return input{"command": "mkdir -p gone && rm -r gone && touch " + file, "description": "a test"}
 }
 
-var escape = []string{"\x1b"}
+const escape = "\x1b"
 
 // realAgents has more with the tag agents.
 var realAgents = map[string]realAgent{
@@ -148,8 +149,10 @@ func TestRealAgentsWorkAndAreAnswered(t *testing.T) {
 		equal(t, "the files made", r.box.Sh("ls app"), "approved\n")
 
 		r.prompt("think")
-		for _, key := range r.interrupt {
-			l.Do("send", r.id, key, "--no-enter")
+		l.Do("send", r.id, r.interrupt, "--no-enter")
+		if r.again != "" { // a busy agent would read two escapes at once, as one key
+			l.AwaitScreen(r.id, r.again)
+			l.Do("send", r.id, r.interrupt, "--no-enter")
 		}
 		l.AwaitStatus(r.id, wire.StatusIdle)
 		if r.lingers {

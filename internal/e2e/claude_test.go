@@ -172,7 +172,7 @@ func TestClaudesSubagentsAndBackgroundWork(t *testing.T) {
 	r.model.Say("Both are back.")
 	l.AwaitStatus(r.id, wire.StatusServer)
 	r.prompt("interrupted")
-	l.Do("send", r.id, escape[0], "--no-enter")
+	l.Do("send", r.id, escape, "--no-enter")
 	l.AwaitStatus(r.id, wire.StatusServer)
 	equal(t, "the files made", r.box.Sh("ls app"), "one\ntwo\n")
 }
