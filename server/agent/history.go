@@ -5,9 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"miao/internal/plain"
@@ -33,18 +35,13 @@ type stored struct {
 	path     string
 	size     int64
 	modified time.Time
+	facts    *Facts // once it has been described
 }
 
 // Catalog lists past conversations, and reads a file again only once it has changed. The zero value is ready.
 type Catalog struct {
 	mu   sync.Mutex
-	read map[string]description
-}
-
-type description struct {
-	size     int64
-	modified time.Time
-	facts    Facts
+	read map[string]stored
 }
 
 // Conversations lists what the agents have stored, newest first. Only the files of those it returns are read.
@@ -63,16 +60,17 @@ func (c *Catalog) Conversations(agents []Installed, search wire.Search) (found [
 	found = slices.DeleteFunc(found, func(c wire.Conversation) bool { return !strings.HasPrefix(c.ID, search.Prefix) })
 	slices.SortFunc(files, func(a, b stored) int { return b.modified.Compare(a.modified) })
 	seen := map[string]bool{}
-	for _, file := range files {
-		if len(seen) >= search.Limit {
-			break
-		}
-		facts := c.describe(file)
-		facts = facts.Merge(indexes[file.agent.ID][facts.Conversation])
-		title := cmp.Or(facts.ChosenTitle, facts.AutoTitle)
-		if id := facts.Conversation; title != "" && id != "" && strings.HasPrefix(id, search.Prefix) && !seen[id] {
-			seen[id] = true
-			found = append(found, wire.Conversation{ID: id, Agent: file.agent.ID, Dir: facts.Dir, Title: title, Updated: file.modified.UTC()})
+	for len(files) > 0 && len(seen) < search.Limit {
+		batch := files[:min(len(files), search.Limit-len(seen))]
+		files = files[len(batch):]
+		c.describeAll(batch)
+		for _, file := range batch {
+			facts := file.facts.Merge(indexes[file.agent.ID][file.facts.Conversation])
+			title := cmp.Or(facts.ChosenTitle, facts.AutoTitle)
+			if id := facts.Conversation; title != "" && id != "" && strings.HasPrefix(id, search.Prefix) && !seen[id] {
+				seen[id] = true
+				found = append(found, wire.Conversation{ID: id, Agent: file.agent.ID, Dir: facts.Dir, Title: title, Updated: file.modified.UTC()})
+			}
 		}
 	}
 	for i := range found {
@@ -81,20 +79,36 @@ func (c *Catalog) Conversations(agents []Installed, search wire.Search) (found [
 	return wire.Newest(found, search.Limit)
 }
 
-// describe keeps only what a list shows.
-func (c *Catalog) describe(file stored) Facts {
+// describeAll gives each file its facts, on as many threads as the process has.
+func (c *Catalog) describeAll(files []stored) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.read == nil {
+		c.read = map[string]stored{}
+	}
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(files)) {
+		readers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(files)); i = next.Add(1) - 1 {
+				files[i].facts = c.describeLocked(files[i])
+			}
+		})
+	}
+	readers.Wait()
+	for _, file := range files {
+		file.agent = nil // which holds a whole environment
+		c.read[file.path] = file
+	}
+}
+
+// describeLocked keeps only what a list shows.
+func (c *Catalog) describeLocked(file stored) *Facts {
 	if known, ok := c.read[file.path]; ok && known.size == file.size && known.modified.Equal(file.modified) {
 		return known.facts
 	}
-	if c.read == nil {
-		c.read = map[string]description{}
-	}
 	all := file.agent.Describe(file.path)
-	facts := Facts{Conversation: all.Conversation, Dir: all.Dir, AutoTitle: plain.Clip(cmp.Or(all.ChosenTitle, all.AutoTitle, all.FirstPrompt), maxTitle)}
-	c.read[file.path] = description{file.size, file.modified, facts}
-	return facts
+	return &Facts{Conversation: all.Conversation, Dir: all.Dir, AutoTitle: plain.Clip(cmp.Or(all.ChosenTitle, all.AutoTitle, all.FirstPrompt), maxTitle)}
 }
 
 func (a *Installed) stored(idStart string) (files []stored) {
@@ -106,7 +120,7 @@ func (a *Installed) stored(idStart string) (files []stored) {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil {
-			files = append(files, stored{a, path, info.Size(), info.ModTime()})
+			files = append(files, stored{agent: a, path: path, size: info.Size(), modified: info.ModTime()})
 		}
 	}
 	return files

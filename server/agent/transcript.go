@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 )
 
 const (
@@ -18,6 +19,8 @@ const (
 	maxCatchUp = 8 << 20
 	// skimmed is how much of each end of a transcript describes it in a list.
 	skimmed = 64 << 10
+	// kindWithin is how far into its line an entry has said that it is a title.
+	kindWithin = 128
 )
 
 // Transcript follows a file that an agent appends to. The zero value is ready.
@@ -30,16 +33,19 @@ type Transcript struct {
 // Advance returns the facts in the lines that path has gained.
 func (t *Transcript) Advance(path string, parse func(line []byte, facts *Facts)) (facts Facts) {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || parse == nil {
+	if err != nil || parse == nil || path == t.path && info.Size() == t.size {
 		return facts
 	}
-	if path != t.path || info.Size() < t.size {
+	file, size, ok := openRegular(path)
+	if !ok {
+		return facts
+	}
+	defer file.Close()
+	if path != t.path || size < t.size {
 		*t = Transcript{path: path}
 	}
-	if info.Size() != t.size {
-		t.size = info.Size()
-		t.offset = readLines(path, max(t.offset, t.size-maxCatchUp), t.size, func(line []byte) { parse(line, &facts) })
-	}
+	t.size = size
+	t.offset = readLines(file, max(t.offset, size-maxCatchUp), size, func(line []byte) { parse(line, &facts) })
 	// A fork's file starts with another conversation's lines.
 	facts.Conversation, facts.Dir = "", ""
 	return facts
@@ -49,20 +55,21 @@ func (t *Transcript) Advance(path string, parse func(line []byte, facts *Facts))
 // prompt it parses only the lines that have one of the marks of a title.
 func skim(parse func(line []byte, facts *Facts), titleMarks ...string) func(path string) Facts {
 	return func(path string) (facts Facts) {
-		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
+		file, size, ok := openRegular(path)
+		if !ok {
 			return facts
 		}
+		defer file.Close()
 		var titles []string // an agent may write the same one after every turn
 		each := func(line []byte) {
 			if facts.FirstPrompt == "" {
 				parse(line, &facts)
-			} else if hasMark(line, titleMarks) {
+			} else if hasMark(line[:min(len(line), kindWithin)], titleMarks) {
 				titles = append(slices.DeleteFunc(titles, func(title string) bool { return title == string(line) }), string(line))
 			}
 		}
-		if head := readLines(path, 0, min(skimmed, info.Size()), each); head < info.Size() {
-			readLines(path, max(head, info.Size()-skimmed), info.Size(), each)
+		if head := readLines(file, 0, min(skimmed, size), each); head < size {
+			readLines(file, max(head, size-skimmed), size, each)
 		}
 		for _, title := range titles {
 			parse([]byte(title), &facts)
@@ -71,16 +78,25 @@ func skim(parse func(line []byte, facts *Facts), titleMarks ...string) func(path
 	}
 }
 
+// openRegular does not wait for a writer if path is a pipe.
+func openRegular(path string) (_ *os.File, size int64, ok bool) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	if err != nil {
+		return nil, 0, false
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		file.Close()
+		return nil, 0, false
+	}
+	return file, info.Size(), true
+}
+
 var lineReaders = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxTranscriptLine) }}
 
 // readLines returns the offset after the last whole line. Starting inside a line is
 // harmless, since the rest of it is not a JSON object.
-func readLines(path string, from, to int64, each func(line []byte)) int64 {
-	file, err := os.Open(path)
-	if err != nil {
-		return from
-	}
-	defer file.Close()
+func readLines(file io.ReaderAt, from, to int64, each func(line []byte)) int64 {
 	lines := lineReaders.Get().(*bufio.Reader)
 	defer lineReaders.Put(lines)
 	lines.Reset(io.NewSectionReader(file, from, to-from))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"miao/internal/proc"
+	"miao/internal/quick"
 	"miao/internal/wire"
 	"miao/server/agent"
 	"miao/server/launch"
@@ -39,6 +40,7 @@ func (l *link) installed(env proc.Env) []agent.Installed {
 
 func (l *link) conversations(search wire.Search) ([]wire.Conversation, error) {
 	agents := l.installed(search.Env)
+	defer quick.BorrowThreads()()
 	found := l.catalog.Conversations(agents, search)
 	for _, a := range agents {
 		if a.History == "" && a.List == nil {
