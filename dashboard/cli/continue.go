@@ -84,7 +84,9 @@ func (a *app) listConversations(ctx context.Context, host string, rows []wire.Ro
 	if err != nil {
 		return err
 	}
-	found = sessions.Resumable(found, rows)
+	if found = sessions.Resumable(found, rows); a.json {
+		return a.print(found, "")
+	}
 	table := [][]string{{"CONVERSATION", "SESSION", "HOST", "AGENT", "AGE", "DIR", "TITLE"}}
 	for _, c := range found {
 		table = append(table, []string{c.ID, c.Session, c.Host, c.Agent, words.Age(c.Updated, time.Now()), c.Dir, words.Short(c.Title)})

@@ -12,8 +12,10 @@ import (
 type Object map[string]any
 
 // ParseObject returns nil for anything but a JSON object.
-func ParseObject(data []byte) (o Object) {
-	_ = json.Unmarshal(data, &o)
+func ParseObject(data []byte) Object {
+	var value any // which, unlike a map, is filled without reflection
+	_ = json.Unmarshal(data, &value)
+	o, _ := value.(map[string]any)
 	return o
 }
 
