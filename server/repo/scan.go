@@ -56,34 +56,17 @@ func scanWorktree(ctx context.Context, w git.Worktree, tmp scratch, base string)
 }
 
 // scanOnce looks at the tracked files and for untracked ones at the same time, as each is half the work.
-func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, tmp scratch, base string) (found scan, _ error) {
-	var tracked sync.WaitGroup
-	var trackedErr error
-	tracked.Go(func() {
-		if base == "" {
-			found.changes, trackedErr = runner.Changes(ctx, "diff-files")
-		} else {
-			found.changes, trackedErr = runner.Changes(ctx, "diff-index", base)
-		}
-	})
-	listing, err := runner.Spool(ctx, tmp.path("listing"), "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
-	for line := range bytes.SplitSeq(listing, []byte{0}) {
-		if bytes.HasPrefix(line, []byte("H ")) { // nearly all are, and need no copy
-			continue
-		}
-		switch tag, name, _ := strings.Cut(string(line), " "); tag {
-		case "?":
-			found.untracked = append(found.untracked, name)
-		case "h":
-			found.hidden = append(found.hidden, name)
-		case "S", "s":
-			// One that is missing is outside a sparse checkout, not deleted.
-			if _, err := os.Lstat(w.Path(name)); err == nil {
-				found.hidden = append(found.hidden, name)
-			}
-		}
+func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, tmp scratch, base string) (found scan, err error) {
+	var lister sync.WaitGroup
+	var listErr error
+	lister.Go(func() { found.untracked, found.hidden, listErr = listUnwatched(ctx, w, runner, tmp) })
+	// This takes longer, so it starts first.
+	if base == "" {
+		found.changes, err = runner.Changes(ctx, "diff-files")
+	} else {
+		found.changes, err = runner.Changes(ctx, "diff-index", base)
 	}
-	tracked.Wait()
+	lister.Wait()
 	for _, change := range found.changes {
 		if !change.New.IsSubmodule() {
 			continue
@@ -94,7 +77,29 @@ func scanOnce(ctx context.Context, w git.Worktree, runner git.Runner, tmp scratc
 			}
 		}
 	}
-	return found, cmp.Or(trackedErr, err)
+	return found, cmp.Or(err, listErr)
+}
+
+// listUnwatched names the files of which a diff says nothing.
+func listUnwatched(ctx context.Context, w git.Worktree, runner git.Runner, tmp scratch) (untracked, hidden []string, _ error) {
+	listing, err := runner.Spool(ctx, tmp.path("listing"), "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
+	for line := range bytes.SplitSeq(listing, []byte{0}) {
+		if bytes.HasPrefix(line, []byte("H ")) { // nearly all are, and need no copy
+			continue
+		}
+		switch tag, name, _ := strings.Cut(string(line), " "); tag {
+		case "?":
+			untracked = append(untracked, name)
+		case "h":
+			hidden = append(hidden, name)
+		case "S", "s":
+			// One that is missing is outside a sparse checkout, not deleted.
+			if _, err := os.Lstat(w.Path(name)); err == nil {
+				hidden = append(hidden, name)
+			}
+		}
+	}
+	return untracked, hidden, err
 }
 
 // filter chooses, by a file's name and size, what is done with it.
