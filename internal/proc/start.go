@@ -18,15 +18,27 @@ func StartAndAwait(cmd *exec.Cmd, await func(stdout io.ReadWriteCloser) error) e
 	if err != nil {
 		return err
 	}
-	defer verdict.Close()
 	cmd.Stdout = stdout
 	err = cmd.Start()
 	stdout.Close()
 	if err != nil {
+		verdict.Close()
 		return err
 	}
-	go func() { _ = cmd.Wait() }() // ends with either process
-	return await(verdict)
+	err = await(verdict)
+	pid := cmd.Process.Pid
+	_ = cmd.Process.Release()
+	go reapAfter(verdict, pid) // ends with either process
+	return err
+}
+
+// reapAfter waits for the end of a child's output first. Unlike a wait for the child itself, that holds no thread.
+func reapAfter(stdout io.ReadCloser, pid int) {
+	_, _ = io.ReadAll(stdout) // there is no more of it
+	stdout.Close()
+	if child, err := os.FindProcess(pid); err == nil {
+		_, _ = child.Wait()
+	}
 }
 
 // AwaitEnd returns once pid no longer has the role. It need not be a child.
