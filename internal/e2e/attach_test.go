@@ -180,7 +180,7 @@ func TestWindowThatOnlyLooksDoesNotResize(t *testing.T) {
 }
 
 func TestReadingWindowLosesNothing(t *testing.T) {
-	l := laptop(t)
+	l := rig.NewLaptop(t) // alone, since a terminal that other tests starve for a second counts as frozen
 	l.Configure("[launcher]\nscrollback_lines = 10\n")
 	w := l.Open("run", "--attach", "--", "sh", "-c", "seq 60000; exit 7")
 	equal(t, "the exit code", w.Wait(), 7)
