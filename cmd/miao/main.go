@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"syscall"
 
 	"miao/cmd/internal/servermain"
@@ -34,7 +36,12 @@ func main() {
 		os.Exit(cli.Askpass(context.Background(), os.Args[1]))
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
-	os.Exit(cli.Main(ctx, os.Args[1:], cli.Parts{Dashboard: tui.Run, CheckKeys: tui.CheckKeys, Hub: runHub, Signal: holder.Signal, Servers: deploy.Platforms()}))
+	parts := cli.Parts{Dashboard: tui.Run, CheckKeys: tui.CheckKeys, Hub: runHub, Signal: holder.Signal}
+	// Finding the servers reads the disk, which no other command should wait for.
+	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "--version") }) {
+		parts.Servers = deploy.Platforms()
+	}
+	os.Exit(cli.Main(ctx, os.Args[1:], parts))
 }
 
 func runHub(ctx context.Context) error {
