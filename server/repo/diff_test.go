@@ -1,10 +1,13 @@
 package repo
 
 import (
+	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"pgregory.net/rapid"
 
@@ -40,11 +43,10 @@ func TestDiffHasEveryKindOfWork(t *testing.T) {
 	m.unchangedBy(func() { diff = m.diff() })
 	r.same(summary(diff), assortedChanges)
 	r.same([]int{diff.Added, diff.Removed}, []int{7, 5})
-	m.git("add", "-A")
-	r.same(patchOf(diff), m.git("diff", "--cached", "--full-index", "main")+"\n")
+	m.diffIsGits()
 }
 
-// A few ASCII names reach git as arguments, and any others on its standard input.
+// A few ASCII names reach git as arguments, and any others as a tree.
 func TestDiffIsTheSameHoweverGitIsGivenThePaths(t *testing.T) {
 	r := newMachine(t).repository("app", files{"a*": "1\n", "ab": "1\n", ":!c,d": "1\n", "was file": "1\n", "was folder/e": "1\n", "old": poem})
 	m := r.launch(1)[0]
@@ -57,6 +59,78 @@ func TestDiffIsTheSameHoweverGitIsGivenThePaths(t *testing.T) {
 	m.git("add", "-A")
 	r.same(patchOf(few), m.git("diff", "--cached", "--full-index", "main")+"\n")
 	r.same(m.diff(), few)
+}
+
+// diffIsGits fails unless the member's diff is what `git add -A` would stage.
+func (m member) diffIsGits() wire.Diff {
+	m.t.Helper()
+	diff := m.diff()
+	m.git("add", "-A")
+	m.same(strings.TrimSuffix(patchOf(diff), "\n"), m.git("diff", "--cached", "--full-index", "main"))
+	return diff
+}
+
+func TestFilesThatWereOnlyTouchedAreNotInADiff(t *testing.T) {
+	untouched := files{"a": "1\n", "binary": "\x001", "empty": "", "link": "-> a", "z": "1\n"}
+	r := newMachine(t).repository("app", untouched.with(files{"edited": "1\n", "mode": "1\n"}))
+	m := r.launch(1)[0]
+	m.write(untouched)
+	for name := range untouched {
+		m.check(os.Chtimes(m.path(name), m.clock, m.clock))
+	}
+	r.same(string(wire.JSON(m.diff())), `{"files":[],"added":0,"removed":0}`)
+	m.write(files{"edited": "2\n", "new and empty": ""})
+	m.check(os.Chmod(m.path("mode"), 0o755))
+	r.same(summary(m.diffIsGits()), []string{"modified edited +1 -1", "modified mode +0 -0", "added new and empty +0 -0"})
+}
+
+func TestADiffStoresNoFile(t *testing.T) {
+	r := newMachine(t).repository("app", files{"a": "1\n"})
+	m := r.launch(1)[0]
+	objects := r.git("count-objects")
+	m.write(files{"a": "2\n", "b": "3\n"})
+	r.same(summary(m.diff()), []string{"modified a +1 -1", "added b +1 -0"})
+	r.same(r.git("count-objects"), objects)
+}
+
+func TestDiffOfNamesWithEveryASCIICharacterAndOfLongOnes(t *testing.T) {
+	r := newMachine(t).repository("app", files{"old\t": poem})
+	m := r.launch(1)[0]
+	m.remove("old\t")
+	names := files{"renamed": poem, strings.Repeat(strings.Repeat("\x01", 200)+"/", 4) + "end": "1\n"}
+	for b := rune(1); b <= unicode.MaxASCII; b++ {
+		names[fmt.Sprintf("%d%c.", b, b)+"x"] = "1\n"
+	}
+	m.write(names)
+	r.same(len(m.diffIsGits().Files), len(names))
+}
+
+func TestDiffSeesFilesAsGitWouldStoreThem(t *testing.T) {
+	r := newMachine(t).repository("app", files{"stored with crlf": "1\r\n", "converted": "1\n", "same": "1\n", "script": "1\n", "filtered": "ONE\n"})
+	m := r.launch(1)[0]
+	r.git("config", "core.autocrlf", "true")
+	r.git("config", "core.fileMode", "false")
+	r.git("config", "filter.upper.clean", "tr a-z A-Z")
+	m.git("update-index", "--chmod=+x", "script")
+	m.write(files{
+		".gitattributes": "filtered filter=upper\n", "filtered": "one\ntwo\n", "script": "1\n2\n", "new": "#!/bin/sh\r\n",
+		"stored with crlf": "1\r\n2\r\n", "converted": "1\r\n2\r\n", "same": "1\r\n",
+	})
+	r.same(summary(m.diffIsGits()), []string{
+		"added .gitattributes +1 -0", "modified converted +1 -0", "modified filtered +1 -0", "added new +1 -0", "modified script +1 -0", "modified stored with crlf +1 -0",
+	})
+}
+
+func TestAFileThatIsWrittenDuringADiffIsShownAsItWasAtOneTime(t *testing.T) {
+	r := newMachine(t).repository("app", files{".gitattributes": "a filter=agent\n", "a": "1\n", "z": ""})
+	m := r.launch(1)[0]
+	m.write(files{"a": "22\n", "z": "more\n"})
+	// Each time that git reads a, z grows.
+	r.git("config", "filter.agent.clean", "echo more >>z; cat")
+	z := m.diff().Files[1]
+	r.same(z.Added, strings.Count(z.Patch, "+more\n"))
+	m.write(files{"shown": strings.Repeat("more\n", z.Added)})
+	r.same(strings.Contains(z.Patch, ".."+m.git("hash-object", "shown")), true)
 }
 
 func patchOf(diff wire.Diff) (patch string) {

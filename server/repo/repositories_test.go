@@ -53,6 +53,19 @@ func TestDetachedHeadFromASubfolder(t *testing.T) {
 	r.runsAFleet()
 }
 
+func TestSHA256(t *testing.T) {
+	r := newMachine(t)
+	if r.at(r.home).command("init", "-q", "--template=", "--object-format=sha256", "app").Run() != nil {
+		t.Skip("git before 2.29 has only SHA-1")
+	}
+	app := r.repository("app", assorted)
+	app.undoesAnAgent(".")
+	m := app.launch(1)[0]
+	m.makeAssortedChanges()
+	r.same(summary(m.diffIsGits()), assortedChanges)
+	r.same(len(m.git("rev-parse", "HEAD")), 64)
+}
+
 func TestLinkedWorktree(t *testing.T) {
 	r := newMachine(t).repository("app", files{"src/a": "1"})
 	r.git("worktree", "add", "-q", "../side")
@@ -129,6 +142,16 @@ func TestANestedRepositoryIsNamedAndLeftAlone(t *testing.T) {
 	r.repository("app/vendor/empty", nil).write(files{"b": "1"})
 	r.repository("app/vendor/full", files{"c": "1"})
 	r.unchangedBy(func() { r.same(r.rollback(taken).Kept, []string{"vendor/empty", "vendor/full"}) })
+}
+
+func TestAFileThatGaveWayToANestedRepositoryIsDeleted(t *testing.T) {
+	r := newMachine(t).repository("app", files{"a": "1\n"})
+	m := r.launch(1)[0]
+	m.remove("a")
+	r.repository("app.fleet/fix-it-1/a", files{"b": "1"})
+	r.same(summary(m.diff()), []string{"deleted a +0 -1"})
+	m.merge()
+	r.same(r.git("status", "--porcelain"), "D  a")
 }
 
 const meddlingConfig = `

@@ -146,8 +146,10 @@ func (found scan) update(w git.Worktree, f filter) (u update, _ error) {
 		}
 	}
 	for _, change := range found.changes {
+		// A nested repository in a file's place is no submodule until it is added.
+		isGone := change.Status == 'D' || change.Old.IsFile() && change.New.IsSubmodule() && !change.New.IsKnown()
 		switch {
-		case change.Status == 'D' && !seen[change.Path] && !f.skips(change.Path):
+		case isGone && !seen[change.Path] && !f.skips(change.Path):
 			u.drop = append(u.drop, change.Path)
 		case !change.New.IsKnown():
 			consider(change.Path, change.New, change.Status == 'U')

@@ -32,17 +32,13 @@ func IndexInfo(records []Record) string {
 
 // Add puts the records in the index, and then the worktree's files, which it stores in the repository.
 func (r Runner) Add(ctx context.Context, records []Record, files []string) error {
-	args := []string{"update-index", "--add", "--remove", "--replace"}
-	// Standard input takes either records or files, so records that go as arguments save a process.
-	if info := IndexInfo(records); FitArguments([]string{info}) {
-		for _, record := range records {
-			args = append(args, "--cacheinfo", record.Mode+","+record.ID+","+record.Path)
+	if len(records) > 0 {
+		if err := r.WithInput(IndexInfo(records)).Do(ctx, "update-index", "-z", "--index-info"); err != nil {
+			return err
 		}
-	} else if err := r.WithInput(info).Do(ctx, "update-index", "-z", "--index-info"); err != nil || len(files) == 0 {
-		return err
 	}
-	if len(records)+len(files) == 0 {
+	if len(files) == 0 {
 		return nil
 	}
-	return r.WithPaths(files).Do(ctx, append(args, "-z", "--stdin")...)
+	return r.WithPaths(files).Do(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }

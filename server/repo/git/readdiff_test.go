@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"flag"
 	"fmt"
 	"reflect"
@@ -24,44 +23,57 @@ func TestMain(m *testing.M) {
 }
 
 var anyLimits = rapid.Custom(func(t *rapid.T) Limits {
-	return Limits{rapid.IntRange(1, 6).Draw(t, "files"), rapid.IntRange(0, 12_000).Draw(t, "one"), rapid.IntRange(0, 30_000).Draw(t, "all")}
+	return Limits{rapid.IntRange(1, 6).Draw(t, "files"), rapid.IntRange(0, 3*maxHeader).Draw(t, "one"), rapid.IntRange(0, 7*maxHeader).Draw(t, "all")}
 })
 
 // anyDiff returns what git would print for some changes, and those changes.
 func anyDiff(t *rapid.T) (string, []wire.FileDiff) {
 	path := rapid.StringMatching(`[:a é\t\n"]{1,6}`)
 	// The last line looks like a header where the reader's buffer ends.
-	line := rapid.SampledFrom([]string{"", "text\r", "diff --git a/x b/x", "\x00", strings.Repeat("x", 4095) + "diff --git a/x b/x"})
+	line := rapid.SampledFrom([]string{"", "text\r", "diff --git a/x b/x", "\x00", strings.Repeat("x", maxHeader-1) + "diff --git a/x b/x"})
 	changes := map[string]wire.FileChange{"A": wire.FileAdded, "D": wire.FileDeleted, "M": wire.FileModified, "T": wire.FileModified, "R090": wire.FileRenamed}
 	var raw, counts, patches string
 	var files []wire.FileDiff
-	for i, status := range rapid.SliceOfN(rapid.SampledFrom([]string{"A", "D", "M", "T", "R090"}), 1, 6).Draw(t, "statuses") {
-		file := wire.FileDiff{Path: path.Draw(t, "path"), Change: changes[status], Patch: fmt.Sprintf("diff --git a/%d b/%[1]d\n", i)}
-		if status == "T" {
+	statuses := rapid.SliceOfN(rapid.SampledFrom([]string{"A", "D", "M", "T", "R090"}), 1, 6).Draw(t, "statuses")
+	for i, status := range statuses {
+		touched := fmt.Sprint("touched ", i, "\x00")
+		if count := rapid.SampledFrom([]string{"none", "", "0\t0\t", "-\t-\t"}).Draw(t, "touched"); count != "none" {
+			if raw += ":100644 100644 aa 00 M\x00" + touched; count != "" {
+				counts += count + touched
+			}
+		}
+		file := wire.FileDiff{Path: fmt.Sprint(i, path.Draw(t, "path")), Change: changes[status]}
+		paths, numbers := file.Path+"\x00", ""
+		if file.Change == wire.FileRenamed {
+			file.OldPath = path.Draw(t, "old path")
+			paths, numbers = file.OldPath+"\x00"+paths, "\x00"
+		}
+		if file.Patch = headerOf(file); status == "T" {
 			file.Patch += file.Patch
 		}
-		numbers := "-\t-\t"
-		if file.Binary = rapid.Bool().Draw(t, "binary"); !file.Binary {
+		if file.Binary = rapid.Bool().Draw(t, "binary"); file.Binary {
+			numbers = "-\t-\t" + numbers
+		} else {
 			for _, text := range rapid.SliceOfN(line, 0, 4).Draw(t, "lines") {
 				file.Patch += "+" + text + "\n"
 				file.Added++
 			}
 			file.Removed = i
-			numbers = fmt.Sprintf("%d\t%d\t", file.Added, file.Removed)
+			numbers = fmt.Sprintf("%d\t%d\t%s", file.Added, file.Removed, numbers)
 		}
-		paths := file.Path + "\x00"
-		if file.Change == wire.FileRenamed {
-			file.OldPath = path.Draw(t, "old path")
-			paths, numbers = file.OldPath+"\x00"+paths, numbers+"\x00"
+		// The last is one that git has read, so that it cannot go without a patch.
+		id := "bb"
+		if i < len(statuses)-1 && rapid.Bool().Draw(t, "on disk") {
+			id = "00"
 		}
-		raw += ":100644 100644 aa bb " + status + "\x00" + paths
+		raw += ":100644 100644 aa " + id + " " + status + "\x00" + paths
 		counts, patches, files = counts+numbers+paths, patches+file.Patch, append(files, file)
 	}
 	return raw + counts + "\x00" + patches, files
 }
 
 func read(output string, limits Limits) (wire.Diff, error) {
-	return readDiff(bufio.NewReader(strings.NewReader(output)), limits)
+	return readDiff(strings.NewReader(output), limits)
 }
 
 func TestDiffsReadBackWithinTheirLimits(t *testing.T) {
@@ -88,7 +100,7 @@ func TestOutputThatEndsBeforeTheLastPatchIsAnError(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		output, files := anyDiff(t)
 		end := rapid.IntRange(1, len(output)-len(files[len(files)-1].Patch)).Draw(t, "end")
-		if got, err := read(output[:end], Limits{10, 1 << 20, 1 << 20}); err == nil {
+		if got, err := read(output[:end], Limits{10, 1 << 20, 1 << 22}); err == nil {
 			t.Fatalf("%q was read as %+v", output[:end], got)
 		}
 	})
