@@ -26,7 +26,7 @@ func (h *Host) Diff(ctx context.Context, of wire.DiffOf) (wire.Diff, error) {
 		}
 		return retry(func() (wire.Diff, error) { return diffWorktree(ctx, w, baseline{commit: fleet.Base}) })
 	}
-	w, err := h.open(ctx, of.Repo)
+	w, err := h.openRegistered(ctx, of.Repo)
 	if err != nil {
 		return wire.Diff{}, err
 	}

@@ -50,11 +50,15 @@ func (h *Host) open(ctx context.Context, dir string) (git.Worktree, error) {
 	if dir == "" {
 		return git.Worktree{}, wire.Errorf(wire.CodeInvalid, "no repository was given")
 	}
+	return git.Open(ctx, h.env, h.absolute(dir))
+}
+
+func (h *Host) absolute(dir string) string {
 	home := cmp.Or(h.env.Get("HOME"), "/")
 	if dir = paths.Expand(dir, home); !filepath.IsAbs(dir) {
 		dir = filepath.Join(home, dir)
 	}
-	return git.Open(ctx, h.env, dir)
+	return dir
 }
 
 // reopen finds a recorded worktree, and never a repository that merely surrounds its place.

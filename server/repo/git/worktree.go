@@ -69,6 +69,22 @@ func OpenLinked(env proc.Env, top, commonDir string) (Worktree, bool) {
 		err == nil && noConfig != nil && resolved == top && filepath.Dir(dotGit) == top && IsLinkedTo(top, commonDir)
 }
 
+// OpenMain is Open, with no process, for a folder that git has called the top of a worktree and that has the repository in it.
+func OpenMain(env proc.Env, top string) (Worktree, bool) {
+	gitDir := filepath.Join(top, ".git")
+	head := filepath.Join(gitDir, "HEAD")
+	resolved, _ := filepath.EvalSymlinks(head)
+	runner, err := newRunner(env, top)
+	return Worktree{runner, top, gitDir, gitDir}, err == nil && resolved == head
+}
+
+// CommonDirOf returns the repository that a linked worktree says it belongs to.
+func CommonDirOf(top string) string {
+	gitDir, _ := readPath(filepath.Join(top, ".git"))
+	commonDir, _ := readPath(filepath.Join(gitDir, "commondir"))
+	return commonDir
+}
+
 // readPath reads one of git's files that hold a path, which may be relative to the file.
 func readPath(file string) (string, bool) {
 	data, err := os.ReadFile(file)
