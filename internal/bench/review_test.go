@@ -36,7 +36,7 @@ func BenchmarkRemoteDiff(b *testing.B) {
 
 	race := func(b *testing.B, files int, target ...string) {
 		var ours, theirs []time.Duration
-		for round := range 21 {
+		for round := range 61 {
 			for n := range 10 {
 				rig.WriteFile(b, box.Path("app.fleet/task-1/"+source(n*1999)), strings.Repeat(fmt.Sprintln(n, round), 40))
 			}
