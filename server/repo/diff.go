@@ -64,7 +64,8 @@ func (h *Host) Compare(ctx context.Context, pair wire.Compare) (wire.Comparison,
 	limits.Patch /= 3
 	between := func(from, to snapshot) (diff wire.Diff) {
 		if err == nil {
-			diff, err = w.DiffTrees(ctx, limits, from.tree, to.tree)
+			// Git reads from the worktree what it has there, so an agent can upset this too.
+			diff, err = retry(func() (wire.Diff, error) { return w.DiffTrees(ctx, limits, from.tree, to.tree) })
 			diff.LeftOut = sorted(from.leftOut, to.leftOut)
 		}
 		return diff

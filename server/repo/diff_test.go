@@ -71,7 +71,7 @@ func (m member) diffIsGits() wire.Diff {
 }
 
 func TestFilesThatWereOnlyTouchedAreNotInADiff(t *testing.T) {
-	untouched := files{"a": "1\n", "binary": "\x001", "empty": "", "link": "-> a", "z": "1\n"}
+	untouched := files{"a": "1\n", "binary": "\x001", "link": "-> a", "z": "1\n"}
 	r := newMachine(t).repository("app", untouched.with(files{"edited": "1\n", "mode": "1\n"}))
 	m := r.launch(1)[0]
 	m.write(untouched)
@@ -79,12 +79,12 @@ func TestFilesThatWereOnlyTouchedAreNotInADiff(t *testing.T) {
 		m.check(os.Chtimes(m.path(name), m.clock, m.clock))
 	}
 	r.same(string(wire.JSON(m.diff())), `{"files":[],"added":0,"removed":0}`)
-	m.write(files{"edited": "2\n", "new and empty": ""})
+	m.write(files{"edited": "2\n"})
 	m.check(os.Chmod(m.path("mode"), 0o755))
-	r.same(summary(m.diffIsGits()), []string{"modified edited +1 -1", "modified mode +0 -0", "added new and empty +0 -0"})
+	r.same(summary(m.diffIsGits()), []string{"modified edited +1 -1", "modified mode +0 -0"})
 }
 
-func TestADiffStoresNoFile(t *testing.T) {
+func TestASmallDiffStoresNoFile(t *testing.T) {
 	r := newMachine(t).repository("app", files{"a": "1\n"})
 	m := r.launch(1)[0]
 	objects := r.git("count-objects")
@@ -119,6 +119,36 @@ func TestDiffSeesFilesAsGitWouldStoreThem(t *testing.T) {
 	r.same(summary(m.diffIsGits()), []string{
 		"added .gitattributes +1 -0", "modified converted +1 -0", "modified filtered +1 -0", "added new +1 -0", "modified script +1 -0", "modified stored with crlf +1 -0",
 	})
+}
+
+func TestAnEmptyFileIsFilteredToo(t *testing.T) {
+	r := newMachine(t).repository("app", nil)
+	r.git("config", "filter.seal.clean", "echo sealed; cat")
+	r.commit(files{".gitattributes": "*.secret filter=seal\n", "old.secret": ""})
+	m := r.launch(1)[0]
+	m.write(files{"old.secret": "", "new.secret": ""})
+	r.same(summary(m.diffIsGits()), []string{"added new.secret +1 -0"})
+}
+
+func TestManyOrLargeFilesAreFilteredOnce(t *testing.T) {
+	r := newMachine(t).repository("app", files{".gitattributes": "*.new filter=counted\n"})
+	r.git("config", "filter.counted.clean", "echo >>~/calls; cat")
+	many, large := files{}, files{"large.new": strings.Repeat("line\n", 1<<18)}
+	for n := range 40 {
+		many[fmt.Sprint(n, ".new")] = "1\n"
+	}
+	for i, m := range r.launch(2) {
+		added := []files{many, large}[i]
+		m.write(added)
+		for name := range added { // git reads a file again if it is as new as the index
+			m.check(os.Chtimes(m.path(name), m.clock, m.clock))
+		}
+		r.at(r.home).write(files{"calls": ""})
+		r.same(len(m.diff().Files), len(added))
+		calls, err := os.ReadFile(r.home + "/calls")
+		r.check(err)
+		r.same(len(calls), len(added))
+	}
 }
 
 func TestAFileThatIsWrittenDuringADiffIsShownAsItWasAtOneTime(t *testing.T) {

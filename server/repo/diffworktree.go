@@ -66,18 +66,33 @@ func diffWorktree(ctx context.Context, w git.Worktree, base baseline) (wire.Diff
 	return diff, err
 }
 
-// diffReading shows what turns old into the index, in which the files are out of date.
+// diffReading shows what turns old into the index, in which the files are out of date. Reading them in
+// place saves a process, but git then filters each one several times and may hold them all at once.
 func diffReading(ctx context.Context, w git.Worktree, files []string, old string, only []string) (wire.Diff, error) {
-	before := stamps(w, files)
-	if diff, err := w.DiffFiles(ctx, diffLimits, old, only); slices.Equal(stamps(w, files), before) {
-		return diff, err
+	if before := stamps(w, files); fitInPlace(before) {
+		// If an agent wrote to one meanwhile, the counts and the patch may be of different texts.
+		if diff, err := w.DiffFiles(ctx, diffLimits, old, only); err == nil && slices.Equal(stamps(w, files), before) {
+			return diff, nil
+		}
 	}
-	// An agent is writing, and git reads each file several times, so it must work from stored copies.
-	// Without ignoreStat, it would still go back to the files.
+	// Without ignoreStat, git would still go back to the files.
 	if err := w.WithConfig("core.ignoreStat=true").Add(ctx, nil, files); err != nil {
 		return wire.Diff{}, err
 	}
 	return w.DiffIndex(ctx, diffLimits, old, only)
+}
+
+func fitInPlace(files []stamp) bool {
+	const maxFiles, maxBytes = 32, 1 << 20
+	var total int64
+	for _, file := range files {
+		// In place, git does not filter an empty file.
+		if file.size == 0 {
+			return false
+		}
+		total += file.size
+	}
+	return len(files) <= maxFiles && total <= maxBytes
 }
 
 // stamp changes when a file does. It is zero for one that is missing.

@@ -19,8 +19,7 @@ var diffFlags = []string{
 
 // DiffTrees shows what turns one tree or commit into another.
 func (r Runner) DiffTrees(ctx context.Context, limits Limits, from, to string) (wire.Diff, error) {
-	// With an index, git would read from the worktree where it can, and an agent may be writing there.
-	return r.WithIndex("").diff(ctx, limits, "diff-tree", from, to, "--")
+	return r.diff(ctx, limits, "diff-tree", from, to, "--")
 }
 
 // DiffIndex shows what turns a tree or commit into the index: at and below the paths, or everywhere if there are none.

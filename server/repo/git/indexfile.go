@@ -9,8 +9,7 @@ import (
 	"strings"
 )
 
-// Index is a temporary index. It is written here because `git update-index`
-// would cost a process, and would store every file that a diff only reads.
+// Index is a temporary index. It is written here because `git update-index` would cost a process.
 type Index struct {
 	// Like is any id of the repository, which says how long they are.
 	Like string
