@@ -30,15 +30,23 @@ func (h *Host) Diff(ctx context.Context, of wire.DiffOf) (wire.Diff, error) {
 	if err != nil {
 		return wire.Diff{}, err
 	}
+	base, err := checkpointBaseline(ctx, w, of.SHA)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	return retry(func() (wire.Diff, error) { return diffWorktree(ctx, w, base) })
+}
+
+func checkpointBaseline(ctx context.Context, w git.Worktree, sha string) (baseline, error) {
+	if base, ok := looseBaseline(w, sha); ok {
+		return base, nil
+	}
 	own, err := readCheckpoints(ctx, w)
 	if err != nil {
-		return wire.Diff{}, err
+		return baseline{}, err
 	}
-	base, err := findCheckpoint(w, own, of.SHA)
-	if err != nil {
-		return wire.Diff{}, err
-	}
-	return retry(func() (wire.Diff, error) { return diffWorktree(ctx, w, baseline{base.SHA, base.LeftOut, true}) })
+	found, err := findCheckpoint(w, own, sha)
+	return baseline{found.SHA, found.LeftOut, true}, err
 }
 
 // Compare shows two members' work, and how they differ. The three diffs share one limit on size.

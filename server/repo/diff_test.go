@@ -229,3 +229,24 @@ func TestAnyChangeDiffsAsGitSaysRollsBackAndMerges(t *testing.T) {
 		r.same(strings.TrimSuffix(patchOf(diff), "\n"), r.git("diff", "--cached", "--full-index"))
 	})
 }
+
+func TestACheckpointDiffsAlikeLooseAndPacked(t *testing.T) {
+	r := newMachine(t).repository("app", files{"a": "1\n"})
+	r.grow("large", wire.MaxReviewFile+1)
+	first := r.checkpoint()
+	r.write(files{"a": "2\n", "large": "now small\n"})
+	r.checkpoint()
+	w, err := r.open(t.Context(), r.dir)
+	r.check(err)
+	first.SHA = first.SHA[:unambiguousPrefix]
+	for _, packing := range [][]string{nil, {"repack", "-adq"}, {"pack-refs", "--all"}} {
+		if packing != nil {
+			r.git(packing...)
+		}
+		_, isLoose := looseBaseline(w, first.SHA)
+		r.same(isLoose, packing == nil)
+		diff := r.diffSince(first)
+		r.same(summary(diff), []string{"modified a +1 -1"})
+		r.same(diff.LeftOut, []string{"large"})
+	}
+}
