@@ -60,7 +60,6 @@ func BenchmarkRemoteDiff(b *testing.B) {
 		rig.WriteFile(b, box.Path("app.fleet/task-1/"+source(n*1999)+".new"), strings.Repeat(fmt.Sprintln(n), 40))
 	}
 	b.Run("member-with-10-untracked", func(b *testing.B) { race(b, 20, "--fleet", fleet, "--member", "1") })
-	// So many make miao give up its own search for untracked files, and leave it to git.
 	rig.WriteFile(b, box.Path("app/.git/info/exclude"), "*.o\n")
 	for n := range 200 {
 		rig.WriteFile(b, box.Path("app.fleet/task-1/"+source(n*100)+".o"), "")

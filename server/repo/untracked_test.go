@@ -34,17 +34,19 @@ func onlyOnLinux(t *testing.T) {
 	}
 }
 
-var ordinary = files{".gitignore": "*.o\n!keep.o\nbuild/\n", "README": "1\n", "a/.gitignore": "/local\n", "a/b/c": "1\n", "a.b": "1\n", "a0": "-> a"}
+var ordinary = files{".gitignore": "*.o\n!keep.o\nbuild/\n\\!x\n", "README": "1\n", "a/.gitignore": "/local\n", "a/b/c": "1\n", "a.b": "1\n", "a0": "-> a"}
 
 func TestTheQuickSearchAnswersForAnOrdinaryWorktree(t *testing.T) {
 	onlyOnLinux(t)
 	t.Parallel()
 	for name, change := range map[string]func(folder){
-		"nothing new":      func(folder) {},
-		"new files":        func(r folder) { r.write(files{"new": "", "a/b/new": "", "a/d/e/f": "", "link": "-> a", ":!*": ""}) },
+		"nothing new": func(folder) {},
+		"new files": func(r folder) {
+			r.write(files{"new": "", "a/b/new": "", "a/d/e/f": "", "link": "-> a", ":!*": "", "é\xff": "", "!x": ""})
+		},
 		"one file, inside": func(r folder) { r.write(files{"a/b/new": ""}) },
 		"ignored files": func(r folder) {
-			r.write(files{"x.o": "", "a/b/keep.o": "", "build/x": "", "a/build": "", "a/local": "", "a/b/local": "", "d/x.o": ""})
+			r.write(files{"x.o": "", "a/b/keep.o": "", "build/x": "", "a/build": "", "a/local": "", "a/b/local": "", "d/x.o": "", "a/b/build": "-> .."})
 		},
 		"ignored by the user": func(r folder) {
 			r.write(files{"../.config/git/ignore": "x", ".git/info/exclude": "y", "x": "", "y": "", "z": ""})
@@ -67,8 +69,8 @@ func TestTheQuickSearchAnswersForAnOrdinaryWorktree(t *testing.T) {
 				r.write(files{fmt.Sprintf("a/%0200d", n): ""})
 			}
 			r.git("add", "a")
-			for n := range 40 {
-				r.write(files{fmt.Sprint("a/new", n): ""})
+			for n := range 200 {
+				r.write(files{fmt.Sprint("a/new", n): "", fmt.Sprint("a/", n, ".o/x"): ""})
 			}
 		},
 	} {
@@ -92,9 +94,9 @@ func TestTheQuickSearchLeavesWhatIsUnusualToGit(t *testing.T) {
 		"a link in a folder's place": func(r folder) { r.write(files{"a/b": "-> .."}) },
 		"another letter case":        func(r folder) { r.write(files{"Readme": ""}) },
 		"a tracked repository":       func(r folder) { r.repository("app/a/b", files{"x": ""}) },
-		"many new files": func(r folder) {
+		"many new folders": func(r folder) {
 			for n := range 101 {
-				r.write(files{fmt.Sprint("a/", n): ""})
+				r.write(files{fmt.Sprint("a/", n, "/x"): ""})
 			}
 		},
 	} {
@@ -109,8 +111,8 @@ func TestTheQuickSearchLeavesWhatIsUnusualToGit(t *testing.T) {
 func TestTheQuickSearchFindsWhatGitDoes(t *testing.T) {
 	onlyOnLinux(t)
 	t.Parallel()
-	name := rapid.SampledFrom([]string{"a", "a.b", "a0", "b c", "d", "e", ":!x", "*", "[a]", "-\n\"\\"})
-	rules := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "a*", "!a0", "/d", "e/", "!e", "d/*", "*", "!*/", "**/d/e"}), 1, 3)
+	name := rapid.SampledFrom([]string{"a", "a.b", "a0", "b c", "d", "e", ":!x", "*", "[a]", "!a", "-\n\"\\"})
+	rules := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "a*", "!a0", "/d", "e/", "!e", "d/*", "*", "!*/", "**/d/e", `\!a`, `\*`, "d/**", "!", "/"}), 1, 3)
 	add := func(t *rapid.T, r folder) {
 		for _, path := range rapid.SliceOfN(rapid.SliceOfN(name, 1, 4), 4, 12).Draw(t, "paths") {
 			file, text := strings.Join(path, "/"), rapid.SampledFrom([]string{"", "-> ."}).Draw(t, "content")
