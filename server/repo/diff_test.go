@@ -238,6 +238,11 @@ func TestACheckpointDiffsAlikeLooseAndPacked(t *testing.T) {
 	r.checkpoint()
 	w, err := r.open(t.Context(), r.dir)
 	r.check(err)
+	r.git("update-ref", checkpointRefs+mainWorktree+"/of-a-newer-miao", "HEAD")
+	for _, sha := range []string{first.SHA[:unambiguousPrefix-1], r.git("rev-parse", "HEAD")} {
+		_, isLoose := looseBaseline(w, sha)
+		r.same(isLoose, false)
+	}
 	first.SHA = first.SHA[:unambiguousPrefix]
 	for _, packing := range [][]string{nil, {"repack", "-adq"}, {"pack-refs", "--all"}} {
 		if packing != nil {

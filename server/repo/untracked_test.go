@@ -3,6 +3,7 @@ package repo
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"miao/internal/wire"
 	"miao/server/repo/git"
 )
 
@@ -69,7 +71,7 @@ func TestTheQuickSearchAnswersForAnOrdinaryWorktree(t *testing.T) {
 				r.write(files{fmt.Sprintf("a/%0200d", n): ""})
 			}
 			r.git("add", "a")
-			for n := range 200 {
+			for n := range 60 {
 				r.write(files{fmt.Sprint("a/new", n): "", fmt.Sprint("a/", n, ".o/x"): ""})
 			}
 		},
@@ -85,16 +87,28 @@ func TestTheQuickSearchAnswersForAnOrdinaryWorktree(t *testing.T) {
 func TestTheQuickSearchLeavesWhatIsUnusualToGit(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]func(folder){
-		"no index":                   func(r folder) { r.remove(".git/index") },
-		"index version 4":            func(r folder) { r.git("update-index", "--index-version=4") },
-		"a split index":              func(r folder) { r.git("update-index", "--split-index") },
-		"assume-unchanged":           func(r folder) { r.git("update-index", "--assume-unchanged", "a/b/c") },
-		"skip-worktree":              func(r folder) { r.git("update-index", "--skip-worktree", "a/b/c") },
-		"a folder in a file's place": func(r folder) { r.remove("README"); r.write(files{"README/x": ""}) },
-		"a link in a folder's place": func(r folder) { r.write(files{"a/b": "-> .."}) },
-		"another letter case":        func(r folder) { r.write(files{"Readme": ""}) },
-		"a tracked repository":       func(r folder) { r.repository("app/a/b", files{"x": ""}) },
+		"no index":                       func(r folder) { r.remove(".git/index") },
+		"index version 4":                func(r folder) { r.git("update-index", "--index-version=4") },
+		"a split index":                  func(r folder) { r.git("update-index", "--split-index") },
+		"assume-unchanged":               func(r folder) { r.git("update-index", "--assume-unchanged", "a/b/c") },
+		"skip-worktree":                  func(r folder) { r.git("update-index", "--skip-worktree", "a/b/c") },
+		"a folder in a file's place":     func(r folder) { r.remove("README"); r.write(files{"README/x": ""}) },
+		"a link in a folder's place":     func(r folder) { r.write(files{"a/b": "-> .."}) },
+		"another letter case":            func(r folder) { r.write(files{"Readme": ""}) },
+		"a tracked repository":           func(r folder) { r.repository("app/a/b", files{"x": ""}) },
+		"folders that differ in case":    func(r folder) { r.commit(files{"A/x": ""}); r.write(files{"a/x": ""}) },
+		"a .git in capitals":             func(r folder) { r.write(files{"a/.GIT": ""}) },
+		"a new folder that is not ASCII": func(r folder) { r.write(files{"é/x": ""}) },
+		"many ignored files": func(r folder) {
+			for n := range 101 {
+				r.write(files{fmt.Sprint(n, ".o"): ""})
+			}
+		},
 		"many new folders": func(r folder) {
+			for n := range 20 {
+				r.write(files{fmt.Sprint(n): ""})
+			}
+			r.git("add", ".")
 			for n := range 101 {
 				r.write(files{fmt.Sprint("a/", n, "/x"): ""})
 			}
@@ -135,4 +149,37 @@ func TestTheQuickSearchFindsWhatGitDoes(t *testing.T) {
 		r.git("config", "core.ignoreCase", fmt.Sprint(rapid.Bool().Draw(t, "ignoreCase")))
 		r.same(r.listsQuickly(), true)
 	})
+}
+
+func TestWhateverTheQuickSearchSaysOfLetterCaseIsTrue(t *testing.T) {
+	t.Parallel()
+	path := rapid.StringMatching(`([aA]/){1,2}[xX]`)
+	tempDir := t.TempDir
+	rapid.Check(t, func(t *rapid.T) {
+		r := machineIn(t, tempDir()).repository("app", files{path.Draw(t, "one"): "", path.Draw(t, "other"): ""})
+		r.git("config", "core.ignoreCase", "true")
+		r.write(files{path.Draw(t, "new"): ""})
+		r.listsQuickly()
+	})
+}
+
+func TestOnlyADiffTakesTheQuickSearch(t *testing.T) {
+	onlyOnLinux(t)
+	r := newMachine(t).repository("app", files{"a": "1\n"})
+	realGit, err := exec.LookPath("git")
+	r.check(err)
+	home := r.at(r.home)
+	home.write(files{"bin/git": fmt.Sprintf("#!/bin/sh\necho \"$*\" >>\"$HOME/asked\"\nexec %q \"$@\"\n", realGit)})
+	r.env = r.env.With("PATH", home.path("bin"))
+	searchesIn := func(act func()) string {
+		home.remove("asked")
+		act()
+		asked, err := os.ReadFile(home.path("asked"))
+		r.check(err)
+		return fmt.Sprint("quick ", strings.Count(string(asked), "check-ignore"), ", whole ", strings.Count(string(asked), "--others"))
+	}
+	r.write(files{"new": "1\n"})
+	var taken wire.Checkpoint
+	r.same(searchesIn(func() { taken = r.checkpoint() }), "quick 0, whole 1")
+	r.same(searchesIn(func() { r.diffSince(taken) }), "quick 1, whole 0")
 }

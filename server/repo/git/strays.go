@@ -20,13 +20,16 @@ type stray struct {
 // findStrays is given the index's paths. It gives up where git would treat a name in another way without its index.
 func findStrays(top string, paths []string) (_ []stray, ok bool) {
 	s := straySearch{top: top, buffer: make([]byte, 32<<10), isFolder: map[string]bool{}}
+	// Git's own search is quicker once there is a stray for every ten tracked files.
+	s.maxStrays = 100 + len(paths)/10
 	ok = s.search("", paths)
 	return s.strays, ok
 }
 
 type straySearch struct {
-	top    string
-	strays []stray
+	top       string
+	strays    []stray
+	maxStrays int
 
 	buffer []byte
 	// isFolder has the tracked names in the folder that is being read, and folded has them in lower case once it is needed.
@@ -36,12 +39,18 @@ type straySearch struct {
 // search is given the index's paths that start with folder, which is empty or ends in a slash.
 func (s *straySearch) search(folder string, paths []string) (ok bool) {
 	runtime.Gosched() // the server has one thread, which also carries keys
-	below := map[string][]string{}
+	below, foldedFolders := map[string][]string{}, map[string]bool{}
 	clear(s.isFolder)
 	s.folded = nil
 	for len(paths) > 0 {
 		name, rest, isFolder := strings.Cut(paths[0][len(folder):], "/")
-		s.isFolder[name] = isFolder
+		if s.isFolder[name] = isFolder; isFolder {
+			// Git may take two such folders for one, so that what looks stray in this one is tracked in the other.
+			if foldedFolders[strings.ToLower(name)] {
+				return false
+			}
+			foldedFolders[strings.ToLower(name)] = true
+		}
 		end := 1
 		if rest != "" { // neither a file nor a submodule
 			for prefix := folder + name + "/"; end < len(paths) && strings.HasPrefix(paths[end], prefix); {
@@ -82,7 +91,7 @@ func (s *straySearch) addStray(folder, name string, kind byte) (ok bool) {
 		s.strays = append(s.strays, stray{folder + name, kind == unix.DT_DIR})
 	}
 	// Whether the case of a name matters is in git's config.
-	return !s.folded[strings.ToLower(name)]
+	return !s.folded[strings.ToLower(name)] && len(s.strays) <= s.maxStrays
 }
 
 // read visits a folder's entries while all is well. os.ReadDir would take twice as long, in making a value of each.

@@ -13,8 +13,8 @@ import (
 // maxNewFolders is about where git's matching of them, which is quadratic, costs more than its own search.
 const maxNewFolders = 100
 
-// QuickUntracked lists what `ls-files --others --exclude-standard` would, for half the work: it finds the
-// names that the index lacks, and asks git about those alone. noFile is a path at which there is nothing.
+// QuickUntracked lists what `ls-files --others --exclude-standard` would. It finds the names that the index
+// lacks and asks git about those alone, which is less work while they are few. noFile is a path at which there is nothing.
 // It gives up on any index or folder that is out of the ordinary, so if ok, git is also hiding no file.
 func (w Worktree) QuickUntracked(ctx context.Context, noFile string) (names []string, ok bool) {
 	// Elsewhere, git and the file system may spell one name in two ways.
