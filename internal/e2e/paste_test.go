@@ -338,6 +338,8 @@ func TestRealAgentsTakeImages(t *testing.T) {
 		r.start()
 		l.AwaitStatus(r.id, wire.StatusIdle)
 		w := l.Open("attach", r.id)
+		// Until miao has the terminal, the kernel takes Ctrl-V for its own.
+		w.Until("the agent's screen", func() bool { return strings.TrimSpace(w.Screen()) != "" })
 		for mime, picture := range map[string][]byte{"image/png": rig.Screenshot(r.t, 320, 200), "image/jpeg": photo(r.t)} {
 			l.Copy(mime, picture)
 			w.Type("\x16 what is " + mime)
